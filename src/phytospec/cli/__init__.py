@@ -1,0 +1,28 @@
+"""The `phytospec` command. Each module imports its heavy libraries only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from phytospec import __version__
+from phytospec.cli import models, project, reading
+from phytospec.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    parser = argparse.ArgumentParser(
+        prog="phytospec", description="Plant spectra to models that can be trusted."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (reading, models, project):
+        module.register(commands)
+    arguments = parser.parse_args(argv)
+    try:
+        return arguments.run(arguments) or 0
+    except (InputError, OSError) as error:
+        print(f"phytospec: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

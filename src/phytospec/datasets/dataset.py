@@ -1,0 +1,45 @@
+"""The one form in which every study receives its data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from phytospec.spectra import Spectra
+
+Task = Literal["regression", "classification"]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A column of the metadata to predict."""
+
+    task: Task
+    unit: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Spectra with their targets and groups.
+
+    Attributes
+    ----------
+    origin : {"simulated", "real"}
+    targets : dict
+        By column name. A row that was not measured for a target holds a missing value there.
+    views : dict
+        The same objects through one or more instruments. Each view's values are finite, and its
+        metadata have a unique `id`, a `group` (text; rows of one object share it, in every view)
+        and the target columns (numbers for regression, text for classes).
+    pixels : Spectra or None
+        Single pixels on the first view's grid. Their `id` names the row that they belong to.
+    notes : tuple of str
+        What a report must say: rows left out, sizes scaled down, assumptions.
+    """
+
+    name: str
+    origin: Literal["simulated", "real"]
+    targets: dict[str, Target]
+    views: dict[str, Spectra]
+    pixels: Spectra | None = None
+    description: str = ""
+    credit: str = ""
+    notes: tuple[str, ...] = ()

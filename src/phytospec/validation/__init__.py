@@ -1,0 +1,1 @@
+"""Splits, protocols, error statistics and verdicts."""
