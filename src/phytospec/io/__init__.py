@@ -1,0 +1,1 @@
+"""Instrument files and tables in; tidy tables out."""

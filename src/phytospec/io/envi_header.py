@@ -1,0 +1,189 @@
+"""The text header that describes an ENVI cube or spectral library."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.errors import InputError
+from phytospec.io.limits import read_bytes
+from phytospec.io.text import decode
+from phytospec.io.wavelengths import to_nanometres
+
+_NUMBER_TYPES = {
+    1: "u1",
+    2: "i2",
+    3: "i4",
+    4: "f4",
+    5: "f8",
+    12: "u2",
+    13: "u4",
+    14: "i8",
+    15: "u8",
+}
+_BINARY_SUFFIXES = (
+    "",
+    ".sli",
+    ".raw",
+    ".dat",
+    ".img",
+    ".bil",
+    ".bip",
+    ".bsq",
+    ".bin",
+    ".cube",
+    ".hyspex",
+    ".float",
+    ".slb",
+)
+_FIELD = re.compile(r"^([^=\n]+)=[ \t]*(?:\s*\{([^}]*)(\}?)|(.*))", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class EnviHeader:
+    """A parsed header.
+
+    Attributes
+    ----------
+    path : Path
+        The header's own file.
+    fields : dict
+        Every entry as text, without its braces. Keys are in lower case with single spaces.
+    """
+
+    path: Path
+    fields: dict[str, str]
+
+    def items(self, key: str) -> list[str]:
+        """The items of a list in braces; none if the key is absent."""
+        text = self.fields.get(key, "").strip(", \t\n")
+        return [item.strip() for item in text.split(",")] if text else []
+
+    def numbers(self, key: str) -> NDArray[np.float64]:
+        """The numbers of a list in braces; none if the key is absent."""
+        try:
+            return np.array(self.fields.get(key, "").replace(",", " ").split(), dtype=np.float64)
+        except ValueError as error:
+            raise InputError(f"{self.path}: in {key!r}, {error}") from None
+
+    def number(self, key: str) -> float | None:
+        """A single number, such as `data ignore value`; None if the key is absent."""
+        found = self.numbers(key)
+        return float(found[0]) if len(found) else None
+
+    def _whole_number(self, key: str, least: int, default: int | None = None) -> int:
+        found = self.number(key)
+        if found is None and default is not None:
+            return default
+        if found is None:
+            raise InputError(f"{self.path}: the header has no {key!r}")
+        if not found.is_integer() or found < least:
+            raise InputError(
+                f"{self.path}: {key!r} must be a whole number from {least}, not {found:g}"
+            )
+        return int(found)
+
+    @property
+    def samples(self) -> int:
+        """Pixels a line; in a library, bands a spectrum."""
+        return self._whole_number("samples", 1)
+
+    @property
+    def lines(self) -> int:
+        """Lines of the image; in a library, spectra."""
+        return self._whole_number("lines", 1)
+
+    @property
+    def bands(self) -> int:
+        """Bands of the image; 1 in a library."""
+        return self._whole_number("bands", 1)
+
+    @property
+    def offset(self) -> int:
+        """Bytes before the data."""
+        return self._whole_number("header offset", 0, default=0)
+
+    @property
+    def dtype(self) -> np.dtype:
+        """The stored number type. Without `byte order` it is little-endian, as cameras write."""
+        code = self._whole_number("data type", 1)
+        if code not in _NUMBER_TYPES:
+            raise InputError(f"{self.path}: 'data type' {code} is not a type of real number")
+        order = ">" if self._whole_number("byte order", 0, default=0) else "<"
+        return np.dtype(order + _NUMBER_TYPES[code])
+
+    @property
+    def interleave(self) -> str:
+        """One of "bil", "bip" and "bsq"."""
+        found = self.fields.get("interleave", "").lower()
+        if found not in ("bil", "bip", "bsq"):
+            raise InputError(f"{self.path}: 'interleave' must be bil, bip or bsq, not {found!r}")
+        return found
+
+    @property
+    def is_library(self) -> bool:
+        """Whether this describes a spectral library and not a cube."""
+        return "library" in self.fields.get("file type", "").lower()
+
+    @property
+    def wavelengths(self) -> NDArray[np.float64] | None:
+        """Band centres in nm, in file order; None if the header gives none."""
+        found = self.numbers("wavelength")
+        unit = self.fields.get("wavelength units", "").lower()
+        if not len(found) or unit == "index":
+            return None
+        n_bands = self.samples if self.is_library else self.bands
+        if len(found) != n_bands:
+            raise InputError(f"{self.path}: lists {len(found)} wavelengths for {n_bands} bands")
+        if not (np.isfinite(found) & (found > 0)).all():
+            raise InputError(f"{self.path}: a wavelength is not a positive number")
+        return 1e7 / found if unit == "wavenumber" else to_nanometres(found)
+
+    def binary_path(self) -> Path:
+        """Find the data file beside the header, and check that it holds what the header says."""
+        stem = self.path.stem
+        by_suffix = {
+            other.name[len(stem) :].lower(): other
+            for other in sorted(self.path.parent.iterdir())
+            if other.name.startswith(stem) and other.is_file()
+        }
+        found = next((by_suffix[s] for s in _BINARY_SUFFIXES if s in by_suffix), None)
+        if found is None:
+            raise InputError(f"{self.path}: no data file named {stem}.* is beside this header")
+        promised = self.offset + self.samples * self.lines * self.bands * self.dtype.itemsize
+        if (held := found.stat().st_size) < promised:
+            raise InputError(
+                f"{found}: holds {held:,} bytes, but {self.path.name} promises {promised:,}"
+            )
+        return found
+
+
+def find_header(path: Path) -> Path | None:
+    """Return the header of a data file (`x.hdr` or `x.raw.hdr`), or the header itself."""
+    if path.suffix.lower() == ".hdr":
+        return path
+    if path.suffix.lower() not in _BINARY_SUFFIXES:
+        return None
+    names = (stem + suffix for stem in (path.name, path.stem) for suffix in (".hdr", ".HDR"))
+    return next((found for name in names if (found := path.with_name(name)).is_file()), None)
+
+
+def read_header(path: Path, encoding: str | None = None) -> EnviHeader:
+    """Parse an ENVI header, given its own path or that of its data file."""
+    header = find_header(path)
+    if header is None:
+        raise InputError(f"{path}: no ENVI header (.hdr) is beside this file")
+    lines = decode(read_bytes(header), header, encoding).splitlines()
+    text = "\n".join(line for line in lines if not line.lstrip().startswith(";"))
+    if text.lstrip()[:4].upper() != "ENVI":
+        raise InputError(f"{header}: is not an ENVI header, which starts with the word ENVI")
+    fields = {}
+    for field in _FIELD.finditer(text):
+        name, listed, closing_brace, plain = field.groups()
+        key = " ".join(name.lower().split())
+        if listed is not None and not closing_brace:
+            raise InputError(f"{header}: the header ends inside the braces of {key!r}")
+        fields[key] = (plain if listed is None else listed).strip()
+    return EnviHeader(header, fields)

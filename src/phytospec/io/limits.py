@@ -1,0 +1,37 @@
+"""Size limits, checked before memory is allocated."""
+
+from pathlib import Path
+
+from phytospec.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_VALUES = 200_000_000
+MAX_FILES = 100_000
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a whole file, unless it is missing, empty or too large."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    check_bytes(path, path.stat().st_size)
+    content = path.read_bytes()
+    if not content:
+        raise InputError(f"{path}: the file is empty")
+    return content
+
+
+def check_bytes(path: Path, n_bytes: int) -> None:
+    """Refuse more than `MAX_FILE_BYTES`."""
+    if n_bytes > MAX_FILE_BYTES:
+        raise InputError(
+            f"{path}: holds {n_bytes / 1e6:,.0f} MB, over the limit of "
+            f"{MAX_FILE_BYTES / 1e6:,.0f} MB a file; split it"
+        )
+
+
+def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
+    """Refuse more than `MAX_VALUES`."""
+    if n_rows * n_columns > MAX_VALUES:
+        raise InputError(
+            f"{path}: {n_rows:,} x {n_columns:,} values are over the limit of {MAX_VALUES:,}"
+        )
