@@ -1,0 +1,104 @@
+"""PLS regression as scikit-learn estimators."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from phytospec.pls.engine import Floats
+from phytospec.pls.folds import Folds
+from phytospec.pls.problem import Problem, centred, cross_validate, ratio, vip_scores
+from phytospec.pls.ties import error_tolerance, first_lowest
+
+
+class _LinearPLS(RegressorMixin, BaseEstimator):
+    def predict(self, X: ArrayLike) -> Floats:
+        """Predict (n_samples,) targets from (n_samples, n_bands) spectra."""
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
+
+    def _validate(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        spectra, target = validate_data(
+            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+        )
+        return spectra, target.astype(np.float64, copy=False)
+
+    def _fit(self, X: Floats, y: Floats, n_components: int, scale: bool) -> Self:
+        bands = centred(X)
+        factors = np.ones(X.shape[1])
+        if scale:
+            factors = ratio(factors, bands.std(axis=0, ddof=1))
+            bands *= factors
+        # Never the kernel: for a single model it saves nothing and costs half the digits.
+        fits = Problem(bands, False, centred(y), min(int(n_components), *X.shape)).fit_all_rows()
+        self.coef_ = fits.coefficients[0, -1] * factors
+        self.intercept_ = float(y.mean() - X.mean(axis=0) @ self.coef_)
+        self.vip_ = vip_scores(bands, np.ones((1, len(y))), fits)[0]
+        return self
+
+
+class PLS(_LinearPLS):
+    """Partial least squares regression of one target (Wold et al., CILS 58 (2001) 109).
+
+    Parameters
+    ----------
+    n_components : int
+        Components past the rank of the data change nothing.
+    scale : bool
+        Divide each band by its standard deviation. Bands are always centred.
+
+    Attributes
+    ----------
+    coef_ : (n_bands,)
+    intercept_ : float
+        Predictions are ``X @ coef_ + intercept_``, in the units of the data as given.
+    vip_ : (n_bands,)
+        Variable importance in projection; its squares average 1.
+    """
+
+    def __init__(self, n_components: int = 2, scale: bool = False) -> None:
+        self.n_components = n_components
+        self.scale = scale
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to (n_samples, n_bands) spectra and (n_samples,) targets."""
+        check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_scalar(self.scale, "scale", (bool, np.bool_))
+        return self._fit(*self._validate(X, y), self.n_components, self.scale)
+
+
+class PLSCV(_LinearPLS):
+    """Centred PLS with the component count of lowest RMSECV; the fewest, if several tie.
+
+    Parameters
+    ----------
+    max_components : int
+    cv : int, splitter, or list of (train, test) rows
+
+    Attributes
+    ----------
+    n_components_ : int
+    rmsecv_ : (max_components,)
+        The error for 1, 2, ... components.
+    coef_, intercept_, vip_
+        As in `PLS`, refitted on all rows.
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(self, max_components: int = 10, cv: Any = 5) -> None:
+        self.max_components = max_components
+        self.cv = cv
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit; with (n_samples,) `groups`, an integer `cv` keeps each group in one fold."""
+        check_scalar(self.max_components, "max_components", Integral, min_val=1)
+        X, y = self._validate(X, y)
+        folds = Folds.from_cv(self.cv, X, y, groups)
+        self.rmsecv_ = cross_validate(centred(X), centred(y), int(self.max_components), folds)
+        self.n_components_ = 1 + first_lowest(self.rmsecv_, error_tolerance(y))
+        return self._fit(X, y, self.n_components_, scale=False)

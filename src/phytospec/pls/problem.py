@@ -1,0 +1,107 @@
+"""Centred data in the form that makes the engine fastest, and what is computed from its fits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from phytospec.pls.engine import Floats, fit_weighted, held_out_squares
+from phytospec.pls.folds import Folds
+
+MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
+BLOCK_VALUES = 16_000  # models go through the engine in blocks whose scores stay in cache
+MIN_BLOCK = 32  # but matrix products need this many to run at full speed
+
+
+def centred(values: Floats) -> Floats:
+    """A copy less its column means, in which a constant column is exactly zero."""
+    shifted = np.subtract(values, values[0], dtype=np.float64, order="C")
+    shifted -= shifted.mean(axis=0)
+    return shifted
+
+
+def kernel_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
+    """Whether forming XX' once costs less than applying X and X' for every component."""
+    passes = max(n_models, 4) * n_components
+    kernel_cost = n_samples * (n_bands / 4 + passes)
+    return n_samples <= MAX_KERNEL_ROWS and kernel_cost < 2 * n_bands * passes
+
+
+class Fits(NamedTuple):
+    """A block of models; the arrays are those of `fit_weighted`."""
+
+    models: slice
+    residuals: Floats
+    coefficients: Floats
+    explained: Floats
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Centred spectra, or their kernel, with a centred target."""
+
+    matrix: Floats
+    is_kernel: bool
+    y: Floats
+    n_components: int
+
+    @classmethod
+    def of(cls, X: Floats, y: Floats, n_components: int, n_models: int) -> Self:
+        """Pose centred `X` and `y` in the faster form for fitting `n_models` models."""
+        if kernel_is_faster(*X.shape, n_models, n_components):
+            return cls(X @ X.T, True, y, n_components)
+        return cls(np.ascontiguousarray(X), False, y, n_components)
+
+    def fit(self, weights: Floats) -> Iterator[Fits]:
+        """Fit a model for each row of `weights`, a block at a time so that memory is bounded."""
+        block = max(MIN_BLOCK, BLOCK_VALUES // (self.n_components * max(self.matrix.shape)))
+        for start in range(0, len(weights), block):
+            models = slice(start, start + block)
+            yield Fits(
+                models,
+                *fit_weighted(
+                    self.matrix, self.is_kernel, self.y, weights[models], self.n_components
+                ),
+            )
+
+    def fit_all_rows(self) -> Fits:
+        return next(self.fit(np.ones((1, len(self.y)))))
+
+    def rmsecv(self, folds: Folds) -> Floats:
+        """The pooled error of all held-out rows, for 1, 2, ... components."""
+        squares = sum(
+            held_out_squares(fits.residuals, folds.test[fits.models])
+            for fits in self.fit(folds.train)
+        )
+        return np.sqrt(squares / folds.n_predictions)
+
+    def held_out_residuals(self, folds: Folds) -> Floats:
+        """(n_samples, n_components): averaged if a row is held out often, NaN if never."""
+        sums = np.zeros((len(self.y), self.n_components))
+        for fits in self.fit(folds.train):
+            sums += np.einsum("fan,fn->na", fits.residuals[:, 1:], folds.test[fits.models])
+        counts = folds.test.sum(axis=0)
+        return sums / np.where(counts > 0, counts, np.nan)[:, None]
+
+
+def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
+    """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
+    return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
+
+
+def vip_scores(X: Floats, weights: Floats, fits: Fits) -> Floats:
+    """(n_models, n_bands) variable importance in projection; zero where nothing is explained."""
+    n_models, n_components = fits.explained.shape
+    weighted = fits.residuals[:, :-1] * weights[:, None, :]
+    # A component's NIPALS weights are X' times the residual that it starts from.
+    squares = (weighted.reshape(-1, len(X)) @ X).reshape(n_models, n_components, -1)
+    squares *= squares
+    shares = ratio(fits.explained, fits.explained.sum(axis=1, keepdims=True))
+    factors = ratio(X.shape[1] * shares, squares.sum(axis=2))
+    return np.sqrt(np.einsum("fa,fap->fp", factors, squares))
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Divide, with zero wherever the denominator is zero."""
+    return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)
