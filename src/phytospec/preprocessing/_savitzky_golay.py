@@ -1,0 +1,102 @@
+"""Smoothing and derivatives by local polynomials."""
+
+from math import factorial
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+
+from phytospec.errors import InputError
+from phytospec.grid import check_wavelengths, segments
+
+# The sparse product transposes its input, which is only quick while that fits in the cache.
+_VALUES_AT_ONCE = 2**16
+
+
+def _filter_matrix(
+    wavelengths: NDArray[np.float64], window: int, order: int, derivative: int
+) -> sparse.csr_array:
+    """Return the matrix that filters one run of bands; row i gives the result at band i."""
+    n_bands = len(wavelengths)
+    window = min(window, n_bands)
+    order = min(order, window - 1)
+    if derivative > order:
+        return sparse.csr_array((n_bands, n_bands))
+    starts = np.clip(np.arange(n_bands) - window // 2, 0, n_bands - window)
+    columns = starts[:, None] + np.arange(window)
+    offsets = wavelengths[columns] - wavelengths[:, None]
+    reach = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((n_bands, 1))
+    powers = (offsets / reach)[..., None] ** np.arange(order + 1)
+    weights = np.linalg.pinv(powers)[:, derivative] * factorial(derivative) / reach**derivative
+    row_starts = np.arange(n_bands + 1) * window
+    return sparse.csr_array((weights.ravel(), columns.ravel(), row_starts), (n_bands, n_bands))
+
+
+class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Smooth or differentiate spectra with a polynomial fitted around each band.
+
+    The polynomials are fitted at the true wavelengths, so uneven spacing is handled exactly, and
+    no window crosses a gap. Near the end of a run of bands the window stays inside it. A short
+    run gets a smaller window and order; its derivative is zero if it has too few bands for one.
+
+    Savitzky and Golay, Anal. Chem. 36 (1964) 1627.
+
+    Parameters
+    ----------
+    wavelengths : array-like of shape (n_bands,), optional
+        In nm. Without them the bands are evenly spaced and derivatives are per band.
+    window : int
+        Odd number of bands in each fit.
+    order : int
+        Degree of the polynomial, less than `window`.
+    derivative : int
+        0 smooths; 1 and 2 give derivatives per nm and per nm squared. At most `order`.
+
+    Attributes
+    ----------
+    filter_ : sparse array of shape (n_bands, n_bands)
+        The result is `X @ filter_.T`.
+    """
+
+    def __init__(
+        self,
+        wavelengths: ArrayLike | None = None,
+        window: int = 11,
+        order: int = 2,
+        derivative: int = 0,
+    ) -> None:
+        self.wavelengths = wavelengths
+        self.window = window
+        self.order = order
+        self.derivative = derivative
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Build the filter. Nothing is learnt from the spectra."""
+        validate_data(self, X)
+        check_scalar(self.window, "window", Integral, min_val=1)
+        if self.window % 2 == 0:
+            raise InputError(f"window must be an odd number of bands, not {self.window}")
+        check_scalar(self.order, "order", Integral, min_val=0, max_val=self.window - 1)
+        check_scalar(self.derivative, "derivative", Integral, min_val=0, max_val=self.order)
+        wavelengths = check_wavelengths(self.wavelengths, self.n_features_in_)
+        runs = [
+            _filter_matrix(wavelengths[bands], self.window, self.order, self.derivative)
+            for bands in segments(wavelengths)
+        ]
+        self.filter_ = sparse.block_diag(runs, format="csr")
+        return self
+
+    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Filter each row of X, of shape (n_samples, n_bands)."""
+        check_is_fitted(self)
+        spectra = validate_data(self, X, dtype=np.float64, reset=False)
+        filtered = np.empty(spectra.shape)
+        step = max(_VALUES_AT_ONCE // spectra.shape[1], 8)
+        for start in range(0, len(spectra), step):
+            rows = slice(start, start + step)
+            filtered[rows] = (self.filter_ @ spectra[rows].T).T
+        return filtered
