@@ -1,0 +1,114 @@
+"""From edge lengths to coordinates: neighbour graph, shortest paths and classical scaling."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.linalg import eigsh
+from sklearn.utils.extmath import svd_flip
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+_EIGENVALUE_FLOOR = 1e-12
+_MAX_ROWS_FOR_DENSE_SOLVER = 600
+
+
+class Edges(NamedTuple):
+    """Every possible edge from some spectra to the training spectra, each (n_samples, n_train)."""
+
+    lengths: Floats
+    nearest_first: Rows
+
+
+def _bridges(lengths: Floats, components: Rows) -> tuple[Rows, Rows]:
+    """Return both ends of the shortest edge between each pair of components."""
+    starts, ends = [], []
+    for component in range(1, components.max() + 1):
+        inside = np.flatnonzero(components == component)
+        outside = np.flatnonzero(components < component)
+        between = lengths[np.ix_(inside, outside)]
+        order = np.argsort(between.min(axis=0), kind="stable")
+        shortest = order[np.unique(components[outside[order]], return_index=True)[1]]
+        starts.append(inside[between[:, shortest].argmin(axis=0)])
+        ends.append(outside[shortest])
+    return np.concatenate(starts), np.concatenate(ends)
+
+
+def _shortest_paths(edges: Edges, n_neighbors: int) -> tuple[Floats, int]:
+    """Return the geodesic distances, and how many pieces the neighbour graph fell into."""
+    n_samples = len(edges.lengths)
+
+    def graph(starts: Rows, ends: Rows) -> sparse.csr_array:
+        return sparse.csr_array((edges.lengths[starts, ends], (starts, ends)), edges.lengths.shape)
+
+    # Each spectrum is its own nearest, or ties with a duplicate.
+    starts = np.repeat(np.arange(n_samples), n_neighbors + 1)
+    ends = edges.nearest_first[:, : n_neighbors + 1].ravel()
+    n_pieces, components = connected_components(graph(starts, ends), directed=False)
+    if n_pieces > 1:
+        starts, ends = np.hstack([(starts, ends), _bridges(edges.lengths, components)])
+    return dijkstra(graph(starts, ends), directed=False), n_pieces
+
+
+def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Return eigenvalues in falling order, and eigenvectors whose largest entry is positive."""
+    size = len(matrix)
+    if size > max(_MAX_ROWS_FOR_DENSE_SOLVER, 10 * count) and matrix.any():
+        start = np.random.default_rng(0).uniform(-1, 1, size)
+        values, vectors = eigsh(matrix, count, which="LA", v0=start)
+    else:
+        values, vectors = linalg.eigh(matrix, subset_by_index=(size - count, size - 1))
+    return values[::-1], svd_flip(vectors[:, ::-1], None)[0]
+
+
+@dataclass(frozen=True)
+class Manifold:
+    """The geodesic distances of the training spectra, and the axes that best keep them."""
+
+    n_neighbors: int
+    n_pieces: int
+    geodesics: Floats
+    mean_squares: Floats
+    eigenvalues: Floats
+    eigenvectors: Floats
+
+    @classmethod
+    def fit(cls, edges: Edges, n_neighbors: int, n_dimensions: int) -> Self:
+        """Embed the training spectra. Dimensions with no positive eigenvalue are left at zero."""
+        n_samples = len(edges.lengths)
+        n_neighbors = min(n_neighbors, n_samples - 1)
+        geodesics, n_pieces = _shortest_paths(edges, n_neighbors)
+
+        products = geodesics**2
+        mean_squares = products.mean(axis=0)
+        products -= mean_squares
+        products -= products.mean(axis=1, keepdims=True)
+        products *= -0.5
+        values, vectors = _largest_eigenpairs(products, min(n_dimensions, n_samples))
+
+        n_positive = np.count_nonzero(values > _EIGENVALUE_FLOOR * abs(values[0]))
+        missing = (0, n_dimensions - n_positive)
+        values = np.pad(values[:n_positive], missing)
+        vectors = np.pad(vectors[:, :n_positive], ((0, 0), missing))
+        return cls(n_neighbors, n_pieces, geodesics, mean_squares, values, vectors)
+
+    @property
+    def coordinates(self) -> Floats:
+        return self.eigenvectors * np.sqrt(self.eigenvalues)
+
+    def place(self, edges: Edges) -> Floats:
+        """Give coordinates to new spectra, whose paths start through one of their neighbours."""
+        rows = np.arange(len(edges.lengths))
+        paths = np.full(edges.lengths.shape, np.inf)
+        for neighbour in edges.nearest_first[:, : self.n_neighbors].T:
+            through = self.geodesics[neighbour] + edges.lengths[rows, neighbour, None]
+            np.minimum(paths, through, out=paths)
+        products = (self.mean_squares - paths**2) / 2
+        # The eigenvectors are centred only to rounding, which small eigenvalues would magnify.
+        products -= products.mean(axis=1, keepdims=True)
+        roots = np.sqrt(np.where(self.eigenvalues > 0, self.eigenvalues, 1))
+        return products @ self.eigenvectors / roots
