@@ -20,3 +20,8 @@ def first_lowest(errors: ArrayLike, tolerance: float) -> int:
 def largest_first(sizes: Floats) -> NDArray[np.intp]:
     """Order non-negative sizes downward; those that agree to seven digits stay in index order."""
     return (sizes / -(sizes.max() or 1.0)).astype(np.float32).argsort(kind="stable")
+
+
+def exceeds(values: Floats, threshold: float) -> NDArray[np.bool_]:
+    """Which values are above a non-negative threshold by more than rounding."""
+    return values > threshold * (1 + 1e-9)

@@ -1,0 +1,123 @@
+"""Backward interval PLS."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from phytospec.pls.engine import Floats
+from phytospec.pls.problem import Problem
+from phytospec.pls.ties import first_lowest
+from phytospec.selection._base import Calibration, Indices, SupervisedSelector
+from phytospec.selection._intervals import RULES, bands_of, cut_intervals, pick
+
+MAX_KERNEL_VALUES = 64_000_000  # 512 MB for all intervals; past it the spectra are used as they are
+
+
+class BiPLS(SupervisedSelector):
+    """Drop, one at a time, the interval whose absence gives the lowest RMSECV.
+
+    Leardi and Nørgaard, J. Chemom. 18 (2004) 486.
+
+    Parameters
+    ----------
+    n_intervals : int
+        With fewer bands than this, each band is an interval.
+    max_components : int
+    cv : int, splitter, or list of (train, test) rows
+    stop : "lowest" or "first_rise"
+        Go on to a single interval and keep the stage of lowest RMSECV, or stop before the first
+        drop that raises it.
+    component_rule : "lowest" or "first_rise"
+        As in `IPLS`.
+
+    Attributes
+    ----------
+    intervals_ : (n_intervals, 2)
+        The start and stop band of each interval.
+    rmsecv_ : (n_stages,)
+        The error with 0, 1, 2, ... intervals dropped.
+    dropped_ : (n_stages - 1,)
+        Intervals in the order of dropping, also past the stage that was kept.
+    best_stage_ : int
+        How many of them the selection goes without.
+    kept_intervals_ : (n_intervals - best_stage_,)
+    """
+
+    def __init__(
+        self,
+        n_intervals: int = 20,
+        max_components: int = 10,
+        cv: Any = 5,
+        stop: str = "lowest",
+        component_rule: str = "lowest",
+    ) -> None:
+        self.n_intervals = n_intervals
+        self.max_components = max_components
+        self.cv = cv
+        self.stop = stop
+        self.component_rule = component_rule
+
+    def _select(self, data: Calibration) -> Indices:
+        self._check_counts(n_intervals=1)
+        self._check_choice("stop", RULES)
+        self._check_choice("component_rule", RULES)
+        self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
+        kernels = _interval_kernels(data.X, self.intervals_)
+
+        def score(curve: Floats) -> float:
+            return curve[pick(curve, self.component_rule, data.tolerance)]
+
+        remaining = list(range(len(self.intervals_)))
+        trace = [score(data.rmsecv(slice(None), self.max_components))]
+        dropped = []
+        while len(remaining) > 1:
+            errors = [score(curve) for curve in self._without_each(data, remaining, kernels)]
+            best = first_lowest(errors, data.tolerance)
+            dropped.append(remaining.pop(best))
+            trace.append(errors[best])
+            if self.stop == "first_rise" and trace[-1] > trace[-2] + data.tolerance:
+                break
+
+        self.rmsecv_ = np.array(trace)
+        self.dropped_ = np.array(dropped, dtype=np.intp)
+        self.best_stage_ = pick(self.rmsecv_, self.stop, data.tolerance)
+        self.kept_intervals_ = np.array(sorted(remaining + dropped[self.best_stage_ :]))
+        return bands_of(self.intervals_[self.kept_intervals_])
+
+    def _without_each(
+        self, data: Calibration, remaining: list[int], kernels: list[Floats]
+    ) -> Iterator[Floats]:
+        """The RMSECV curve of the remaining intervals, with each left out in turn."""
+        if kernels:
+            for kernel in _sums_without_each([kernels[i] for i in remaining], 0.0):
+                yield Problem(kernel, True, data.y, self.max_components).rmsecv(data.folds)
+        else:
+            for left_out in remaining:
+                others = [i for i in remaining if i != left_out]
+                yield data.rmsecv(bands_of(self.intervals_[others]), self.max_components)
+
+
+def _interval_kernels(X: Floats, intervals: Indices) -> list[Floats]:
+    """Each interval's XX', which add up to any union's; none if the spectra are the smaller."""
+    n_samples, n_bands = X.shape
+    if n_samples > 2 * n_bands or len(intervals) * n_samples**2 > MAX_KERNEL_VALUES:
+        return []
+    return [X[:, start:stop] @ X[:, start:stop].T for start, stop in intervals]
+
+
+def _sums_without_each(terms: list[Floats], rest: Any) -> Iterator[Floats]:
+    """Yield `rest` plus all terms but one, for each term in turn.
+
+    Halving avoids subtraction, which would leave the rounding error of a strong interval to be
+    fitted as if it were the signal of weak ones.
+    """
+    if len(terms) == 1:
+        yield rest
+        return
+    first, second = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+    for inside, outside in (first, second), (second, first):
+        total = rest + outside[0]
+        for term in outside[1:]:
+            total += term
+        yield from _sums_without_each(inside, total)

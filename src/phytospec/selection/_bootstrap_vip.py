@@ -1,0 +1,60 @@
+"""Selection by VIP scores that hold up under the bootstrap."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from phytospec.pls.problem import Problem, vip_scores
+from phytospec.pls.ties import exceeds
+from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection._resampling import bootstraps
+
+
+class BootstrapVIP(SupervisedSelector):
+    """Keep the bands whose mean VIP over bootstrap draws, less one SD, exceeds a threshold.
+
+    Gosselin, Rodrigue and Duchesne, CILS 100 (2010) 12.
+
+    Parameters
+    ----------
+    n_draws : int
+    max_components : int
+        Every draw uses the component count of lowest RMSECV on all bands, up to this.
+    cv : int, splitter, or list of (train, test) rows
+    threshold : float
+        If no band passes, the nearest one is kept.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    n_components_ : int
+    scores_, scores_sd_ : (n_bands,)
+        The mean and SD of VIP over the draws.
+    """
+
+    def __init__(
+        self,
+        n_draws: int = 500,
+        max_components: int = 10,
+        cv: Any = 5,
+        threshold: float = 1.0,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_draws = n_draws
+        self.max_components = max_components
+        self.cv = cv
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def _select(self, data: Calibration) -> Indices:
+        self._check_counts(n_draws=2)
+        self._check_between("threshold", 0, np.inf)
+        self.n_components_ = data.best_n_components(self.max_components)
+        weights = bootstraps(data, self.n_draws, check_random_state(self.random_state))
+        scores = np.empty((self.n_draws, data.X.shape[1]))
+        for fits in Problem.of(data.X, data.y, self.n_components_, self.n_draws).fit(weights):
+            scores[fits.models] = vip_scores(data.X, weights[fits.models], fits)
+        self.scores_, self.scores_sd_ = scores.mean(axis=0), scores.std(axis=0, ddof=1)
+        lower = self.scores_ - self.scores_sd_
+        return passing_or_best(exceeds(lower, self.threshold), lower.clip(min=0))

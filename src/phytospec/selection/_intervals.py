@@ -1,0 +1,30 @@
+"""Intervals of neighbouring bands, and the rules that pick a point on an error curve."""
+
+import numpy as np
+
+from phytospec.pls.engine import Floats
+from phytospec.pls.ties import first_lowest
+from phytospec.selection._base import Indices
+
+RULES = ("lowest", "first_rise")
+
+
+def cut_intervals(n_bands: int, n_intervals: int) -> Indices:
+    """(start, stop) of each interval. The first ones take the spare bands; none is empty."""
+    count = min(n_intervals, n_bands)
+    width, spare = divmod(n_bands, count)
+    steps = np.arange(count + 1)
+    edges = steps * width + np.minimum(steps, spare)
+    return np.column_stack([edges[:-1], edges[1:]])
+
+
+def bands_of(intervals: Indices) -> Indices:
+    return np.concatenate([np.arange(start, stop) for start, stop in intervals])
+
+
+def pick(errors: Floats, rule: str, tolerance: float) -> int:
+    """The index of the lowest error, or of the last one before the first rise."""
+    if rule == "lowest":
+        return first_lowest(errors, tolerance)
+    rises = np.flatnonzero(np.diff(errors) > tolerance)
+    return int(rises[0]) if len(rises) else len(errors) - 1

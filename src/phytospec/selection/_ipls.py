@@ -1,0 +1,54 @@
+"""Interval PLS."""
+
+from typing import Any
+
+import numpy as np
+
+from phytospec.pls.ties import first_lowest
+from phytospec.selection._base import Calibration, Indices, SupervisedSelector
+from phytospec.selection._intervals import RULES, cut_intervals, pick
+
+
+class IPLS(SupervisedSelector):
+    """Keep the one interval of lowest RMSECV (Nørgaard et al., Appl. Spectrosc. 54 (2000) 413).
+
+    Parameters
+    ----------
+    n_intervals : int
+        With fewer bands than this, each band is an interval.
+    max_components : int
+    cv : int, splitter, or list of (train, test) rows
+    component_rule : "lowest" or "first_rise"
+        Score an interval by its lowest RMSECV over component counts or, as the iToolbox does, by
+        the first local minimum.
+
+    Attributes
+    ----------
+    intervals_ : (n_intervals, 2)
+        The start and stop band of each interval.
+    rmsecv_ : (n_intervals,)
+    best_interval_ : int
+    """
+
+    def __init__(
+        self,
+        n_intervals: int = 20,
+        max_components: int = 10,
+        cv: Any = 5,
+        component_rule: str = "lowest",
+    ) -> None:
+        self.n_intervals = n_intervals
+        self.max_components = max_components
+        self.cv = cv
+        self.component_rule = component_rule
+
+    def _select(self, data: Calibration) -> Indices:
+        self._check_counts(n_intervals=1)
+        self._check_choice("component_rule", RULES)
+        self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
+        curves = [data.rmsecv(slice(*ends), self.max_components) for ends in self.intervals_]
+        self.rmsecv_ = np.array(
+            [curve[pick(curve, self.component_rule, data.tolerance)] for curve in curves]
+        )
+        self.best_interval_ = first_lowest(self.rmsecv_, data.tolerance)
+        return np.arange(*self.intervals_[self.best_interval_])

@@ -1,0 +1,101 @@
+"""Random Frog."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from phytospec.pls.engine import Floats
+from phytospec.pls.ties import largest_first
+from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection._subsets import SubsetModels
+
+# The paper's theta, omega and eta.
+SIZE_SPREAD = 0.3
+CANDIDATES_PER_PLACE = 3
+WORSE_ACCEPTANCE = 0.1
+
+
+class RandomFrog(SupervisedSelector):
+    """Let a subset grow and shrink at random, and keep the bands that it holds most often.
+
+    Li, Xu and Liang, Anal. Chim. Acta 740 (2012) 20.
+
+    Parameters
+    ----------
+    n_iterations : int
+    n_initial : int
+        The size of the first, random subset.
+    max_components : int
+    cv : int, splitter, or list of (train, test) rows
+    threshold : float
+        The least selection probability to keep. If no band has it, the likeliest is kept.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    probabilities_ : (n_bands,)
+        The share of iterations that ended with each band in the subset.
+    rmsecv_, subset_sizes_ : (n_iterations,)
+        Of the subset after each iteration.
+    """
+
+    def __init__(
+        self,
+        n_iterations: int = 1000,
+        n_initial: int = 20,
+        max_components: int = 10,
+        cv: Any = 5,
+        threshold: float = 0.2,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_iterations = n_iterations
+        self.n_initial = n_initial
+        self.max_components = max_components
+        self.cv = cv
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def _select(self, data: Calibration) -> Indices:
+        self._check_counts(n_iterations=1, n_initial=1)
+        self._check_between("threshold", 0, 1)
+        n_bands = data.X.shape[1]
+        random = check_random_state(self.random_state)
+        bands = np.sort(random.permutation(n_bands)[: self.n_initial])
+        jumps = random.standard_normal(self.n_iterations).tolist()
+        chances = random.random_sample(self.n_iterations).tolist()
+        models = SubsetModels(data, self.max_components)
+
+        error, weights = models.score(bands)
+        visits = np.zeros(n_bands)
+        errors, sizes = [], []
+        for jump, chance in zip(jumps, chances, strict=True):
+            size = min(max(round(len(bands) * (1 + SIZE_SPREAD * jump)), 2), n_bands)
+            if size != len(bands):
+                pool, pool_weights = bands, weights
+                if size > len(bands):
+                    pool = _with_outsiders(
+                        bands,
+                        CANDIDATES_PER_PLACE * (size - len(bands)),
+                        random.random_sample(n_bands),
+                    )
+                    pool_weights = models.weigh(pool)
+                candidate = np.sort(pool[largest_first(pool_weights)[:size]])
+                new_error, new_weights = models.score(candidate)
+                better = new_error < error - data.tolerance
+                if better or chance * new_error <= WORSE_ACCEPTANCE * error:
+                    bands, error, weights = candidate, new_error, new_weights
+            visits[bands] += 1
+            errors.append(error)
+            sizes.append(len(bands))
+
+        self.rmsecv_, self.subset_sizes_ = np.array(errors), np.array(sizes)
+        self.probabilities_ = visits / self.n_iterations
+        return passing_or_best(self.probabilities_ >= self.threshold, self.probabilities_)
+
+
+def _with_outsiders(bands: Indices, n_outsiders: int, keys: Floats) -> Indices:
+    """`bands` and the outsiders of lowest random key, in order."""
+    keys[bands] = -1.0
+    last = min(len(bands) + n_outsiders, len(keys)) - 1
+    return (keys <= np.partition(keys, last)[last]).nonzero()[0]

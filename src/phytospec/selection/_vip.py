@@ -1,0 +1,39 @@
+"""Selection by variable importance in projection."""
+
+from typing import Any
+
+import numpy as np
+
+from phytospec.pls.problem import Problem, vip_scores
+from phytospec.pls.ties import exceeds
+from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
+
+
+class VIP(SupervisedSelector):
+    """Keep the bands whose VIP exceeds a threshold (Chong and Jun, CILS 78 (2005) 103).
+
+    Parameters
+    ----------
+    max_components : int
+        The model has the component count of lowest RMSECV, up to this.
+    cv : int, splitter, or list of (train, test) rows
+    threshold : float
+        Squared scores average 1. If no band passes, the best one is kept.
+
+    Attributes
+    ----------
+    n_components_ : int
+    scores_ : (n_bands,)
+    """
+
+    def __init__(self, max_components: int = 10, cv: Any = 5, threshold: float = 1.0) -> None:
+        self.max_components = max_components
+        self.cv = cv
+        self.threshold = threshold
+
+    def _select(self, data: Calibration) -> Indices:
+        self._check_between("threshold", 0, np.inf)
+        self.n_components_ = data.best_n_components(self.max_components)
+        fits = Problem(data.X, False, data.y, self.n_components_).fit_all_rows()
+        self.scores_ = vip_scores(data.X, np.ones((1, len(data.y))), fits)[0]
+        return passing_or_best(exceeds(self.scores_, self.threshold), self.scores_)
