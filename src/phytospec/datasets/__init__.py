@@ -1,0 +1,1 @@
+"""Data sets: their descriptions, simulated twins, public downloads and the stored form."""

@@ -1,0 +1,47 @@
+"""The AVIRIS Indian Pines scene (Baumgardner, Biehl and Landgrebe, 2015, doi:10.4231/R7RX991C)."""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy import ndimage
+
+from phytospec.datasets.download import public_file
+from phytospec.datasets.sampling import Sampling
+from phytospec.datasets.source import Measurements, Section
+from phytospec.spectra import Spectra
+
+
+class Recipe(Section):
+    """The classes by their number in the map, the band centres, and where VNIR ends (nm)."""
+
+    classes: dict[int, str] = Field(min_length=2)
+    split: float = Field(gt=410, lt=2490)
+    wavelengths: list[float] = Field(min_length=200, max_length=200)
+
+
+def load(recipe: Recipe, sampling: Sampling) -> Measurements:
+    """Read pixels by field, the same ones in both views. A field is a connected part of a class."""
+    cube = np.load(public_file("indian-pines/Indian_pines_corrected.npy"))
+    class_map = np.load(public_file("indian-pines/Indian_pines_gt.npy"))
+    rng = np.random.default_rng(sampling.seed)
+    rows = []
+    for number, cover in recipe.classes.items():
+        fields, n_fields = ndimage.label(class_map == number)
+        for field in range(1, n_fields + 1):
+            pixels = np.argwhere(fields == field)
+            chosen = np.sort(rng.permutation(len(pixels))[: sampling.tiles_per_object])
+            rows += [(f"{y}:{x}", cover, f"{cover}-{field}", y, x) for y, x in pixels[chosen]]
+    meta = pd.DataFrame(rows, columns=["id", "cover", "field", "line", "sample"])
+    notes = ["This is airborne crop canopy: fields stand in for slices, single pixels for tiles."]
+    if len(meta) < (available := np.isin(class_map, list(recipe.classes)).sum()):
+        notes.append(
+            f"Scaled down to at most {sampling.tiles_per_object} pixels a field: "
+            f"{len(meta):,} of {available:,}."
+        )
+    # The centres step back where the detectors overlap.
+    order = np.argsort(recipe.wavelengths)
+    grid = np.array(recipe.wavelengths)[order]
+    values = cube[meta["line"], meta["sample"]][:, order].astype(float)
+    spectra = Spectra(values, grid, meta, quantity="counts", notes=tuple(notes))
+    visible = grid < recipe.split
+    return Measurements({"VNIR": spectra.take_bands(visible), "SWIR": spectra.take_bands(~visible)})
