@@ -1,0 +1,205 @@
+"""The autoencoder as a scikit-learn transformer."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_consistent_length, check_random_state, check_scalar, gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from phytospec.errors import InputError
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+_MAX_RESTARTS = 5
+_VALUES_AT_ONCE = 2**17
+
+
+class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Features from the bottleneck of a one-dimensional convolutional autoencoder.
+
+    Each encoder level is a convolution, ReLU and max pooling by 2; the decoder mirrors them with
+    upsampling and transposed convolutions. Adam minimises the mean squared error of the spectra,
+    standardised band by band. The last band is repeated to fill a multiple of 2 ** depth.
+
+    A one-filter ReLU bottleneck can die and give every spectrum the same features. Training then
+    stops and starts again from other weights; after five restarts `fit` raises InputError.
+
+    It runs on one CPU thread, and gives the same result each time on one machine.
+
+    Wang et al., Spectrosc. Spectral Anal. 44 (2024) 2208.
+
+    Parameters
+    ----------
+    depth : int
+        Levels in the encoder. Each halves the bands: 448 give 112, 56, 28, 14 features at 2 to 5.
+    epochs : int
+        The paper ran 600, and saw the loss settle after about 100.
+    batch_size : int
+        The paper gives none; 32 is Keras's default.
+    learning_rate : float
+    kernel_size : int
+        Odd.
+    filters : sequence of int
+        Filters of the deepest encoder. A shallower one drops the first entries.
+    validation_share : float
+        Share of the rows, or of the groups, held out for `validation_loss_curve_`.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    loss_curve_, validation_loss_curve_ : ndarray of shape (epochs,)
+        Mean squared error in standardised units, during and after each epoch. The second is NaN
+        if no row was held out.
+    validation_rows_ : ndarray of int
+    n_restarts_ : int
+        Attempts given up as dead.
+    weights_ : list of ndarray
+        Kernels and biases, in Keras's order.
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        depth: int = 4,
+        epochs: int = 100,
+        batch_size: int = 32,
+        learning_rate: float = 0.001,
+        kernel_size: int = 3,
+        filters: Sequence[int] = (32, 16, 8, 4, 1),
+        validation_share: float = 0.3,
+        random_state: Any = 0,
+    ) -> None:
+        self.depth = depth
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.kernel_size = kernel_size
+        self.filters = filters
+        self.validation_share = validation_share
+        self.random_state = random_state
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Train on the rows of X, of shape (n_samples, n_bands). The target is not used."""
+        self._check_parameters()
+        spectra = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        check_consistent_length(spectra, groups)
+        if not np.ptp(spectra, axis=0).any():
+            raise InputError("the autoencoder has nothing to learn: all spectra are the same")
+        scaler = StandardScaler().fit(spectra)
+        self.mean_, self.scale_ = scaler.mean_, scaler.scale_
+        inputs = self._inputs(spectra).astype(np.float32)
+        self._n_features_out = (inputs.shape[1] >> self.depth) * self.filters[-1]
+
+        random = check_random_state(self.random_state)
+        training_rows, self.validation_rows_ = self._split(len(spectra), groups, random)
+        for n_restarts, seed in enumerate(random.randint(2**31 - 1, size=_MAX_RESTARTS + 1)):
+            if self._train(inputs, training_rows, int(seed)):
+                self.n_restarts_ = n_restarts
+                return self
+        vars(self).pop("weights_", None)
+        raise InputError(
+            f"the autoencoder's bottleneck died in all {_MAX_RESTARTS + 1} attempts at depth "
+            f"{self.depth}; try a learning rate under {self.learning_rate:g} or a smaller depth"
+        )
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the bottleneck's outputs, of shape (n_samples, ceil(n_bands / 2 ** depth))."""
+        return self._apply(X, decode=False)
+
+    def reconstruct(self, X: ArrayLike) -> Floats:
+        """Return X as the decoder rebuilds it from those features, in the unit of X."""
+        return self._apply(X, decode=True)[:, : self.n_features_in_] * self.scale_ + self.mean_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def _check_parameters(self) -> None:
+        for n_filters in self.filters:
+            check_scalar(n_filters, "filters", Integral, min_val=1)
+        check_scalar(self.depth, "depth", Integral, min_val=1, max_val=len(self.filters))
+        for name in ("epochs", "batch_size", "kernel_size"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        if self.kernel_size % 2 == 0:
+            raise InputError(f"kernel_size must be odd, not {self.kernel_size}")
+        check_scalar(
+            self.learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither"
+        )
+        check_scalar(
+            self.validation_share,
+            "validation_share",
+            Real,
+            min_val=0,
+            max_val=1,
+            include_boundaries="left",
+        )
+
+    def _encoder_filters(self) -> tuple[int, ...]:
+        return tuple(int(n_filters) for n_filters in self.filters[-self.depth :])
+
+    def _inputs(self, spectra: Floats) -> Floats:
+        filling = -spectra.shape[1] % 2**self.depth
+        return np.pad((spectra - self.mean_) / self.scale_, ((0, 0), (0, filling)), mode="edge")
+
+    def _split(
+        self, n_samples: int, groups: ArrayLike | None, random: np.random.RandomState
+    ) -> tuple[Rows, Rows]:
+        """Return training and validation rows. At least one group stays for training."""
+        members = (
+            np.arange(n_samples) if groups is None else np.unique(groups, return_inverse=True)[1]
+        )
+        n_groups = members.max() + 1
+        n_held_out = min(round(self.validation_share * n_groups), n_groups - 1)
+        held_out = random.permutation(n_groups)[members] < n_held_out
+        return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+    def _train(self, inputs: NDArray[np.float32], rows: Rows, seed: int) -> bool:
+        """Train from one seed; return false as soon as the network is dead."""
+        from phytospec.autoencoder._network import initial_weights
+        from phytospec.autoencoder._tensorflow import tf
+        from phytospec.autoencoder._training import Trainer
+
+        shuffler = np.random.default_rng(seed)
+        losses = np.full((2, self.epochs), np.nan)
+        with tf.device("CPU"):
+            weights = initial_weights(self._encoder_filters(), self.kernel_size, seed)
+            trainer = Trainer(
+                weights, inputs, self.n_features_in_, self.batch_size, self.learning_rate
+            )
+            for epoch in range(self.epochs):
+                seen = trainer.train(shuffler.permutation(rows))
+                if not seen.alive:
+                    return False
+                losses[0, epoch] = seen.loss
+                if len(self.validation_rows_):
+                    losses[1, epoch] = trainer.loss(self.validation_rows_)
+            # It may have died during the last epoch.
+            if not trainer.rehearse(rows).alive:
+                return False
+            self.weights_ = trainer.weights
+        self.loss_curve_, self.validation_loss_curve_ = losses
+        return True
+
+    def _apply(self, X: ArrayLike, decode: bool) -> Floats:
+        check_is_fitted(self)
+        spectra = validate_data(self, X, dtype=np.float64, reset=False)
+
+        from phytospec.autoencoder._network import build_network
+        from phytospec.autoencoder._tensorflow import tf
+
+        with tf.device("CPU"):
+            # In single precision a spectrum's features would depend on its place in the batch.
+            network = build_network(self._encoder_filters(), self.kernel_size, dtype="float64")
+            network.set_weights(self.weights_)
+            model = network if decode else network.get_layer("encoder")
+            batches = gen_batches(len(spectra), max(_VALUES_AT_ONCE // spectra.shape[1], 1))
+            outputs = [model(self._inputs(spectra[rows])[..., None]).numpy() for rows in batches]
+        return np.concatenate(outputs).reshape(len(spectra), -1)

@@ -1,0 +1,19 @@
+"""TensorFlow and Keras, imported without their log lines and set to one thread."""
+
+import os
+from contextlib import suppress
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# XLA does the training, so oneDNN would add nothing but a notice that no log level hides.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+
+import keras
+import tensorflow as tf
+
+# A program that has already used TensorFlow keeps its own thread counts.
+with suppress(RuntimeError):
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+
+__all__ = ["keras", "tf"]
