@@ -13,10 +13,11 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "gb18030"]
 def decode(content: bytes, path: Path, encoding: str | None = None) -> str:
     """Decode the content of the file at `path`, detecting the encoding unless it is given."""
     candidates = [encoding] if encoding else _ENCODINGS
-    match = from_bytes(content, cp_isolation=candidates, threshold=1e9).best()
-    if match is None:
+    # Rows of numbers look nothing like prose, so no candidate is dropped for looking messy.
+    matches = from_bytes(content, 1, 2**16, threshold=float("inf"), cp_isolation=candidates)
+    if not matches:
         raise InputError(
             f"{path}: is not text in {encoding or 'a common encoding'}; "
-            "if it is text, name its encoding with the encoding option"
+            "if it is text, name its encoding with --encoding"
         )
-    return str(match)
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))

@@ -21,7 +21,7 @@ def without_overlaps(wavelengths: NDArray[np.float64]) -> NDArray[np.intp]:
     because a detector is noisiest at its edge. A list that runs from long to short is reversed.
     """
     order = np.arange(len(wavelengths))
-    if (np.diff(wavelengths) < 0).mean(dtype=float) > 0.5 if len(order) > 1 else False:
+    if wavelengths[0] > wavelengths[-1]:
         order = order[::-1]
     ordered = wavelengths[order]
     starts = np.flatnonzero(np.diff(ordered) <= 0) + 1

@@ -1,0 +1,78 @@
+"""ASD FieldSpec and LabSpec binary files, versions 1 to 8."""
+
+import re
+import struct
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.errors import InputError
+from phytospec.io.parsed import Parsed
+from phytospec.spectra import Quantity
+
+_SPECTRUM_OFFSET = 484
+_NUMBER_TYPES = {0: "<f4", 1: "<i4", 2: "<f8"}
+_REFERENCE_HEADER = struct.Struct("<h16xH")
+# Only version 1 stores what its data type says. Later versions always store counts.
+_FIRST_VERSION_QUANTITIES: dict[int, Quantity] = {
+    0: "counts",
+    1: "reflectance",
+    2: "radiance",
+    4: "radiance",
+    6: "transmittance",
+    8: "absorbance",
+}
+_TRANSMITTANCE = 6
+
+
+def is_asd(content: bytes) -> bool:
+    """Say whether these are the first bytes of an ASD file. Text has no zero bytes."""
+    return bool(re.match(rb"ASD|as\d", content)) and b"\0" in content[:_SPECTRUM_OFFSET]
+
+
+def parse_asd(path: Path, content: bytes) -> Parsed:
+    """Return the ratio to the white reference if the file has a valid one, else what it stores."""
+    _require(path, content, _SPECTRUM_OFFSET, "header")
+    data_type, first, step, number_type, n_bands = struct.unpack_from("<B4xffB4xH", content, 186)
+    if number_type not in _NUMBER_TYPES:
+        raise InputError(f"{path}, byte 199: number format {number_type} is not known")
+    if not (n_bands and 100 <= first < 1e5 and 1e-3 < step < 1e3):
+        raise InputError(
+            f"{path}, byte 191: the header is damaged; "
+            f"it gives {n_bands} bands from {first:g} nm in steps of {step:g} nm"
+        )
+    dtype = np.dtype(_NUMBER_TYPES[number_type])
+
+    def block(start: int, name: str) -> NDArray[np.float64]:
+        _require(path, content, start + n_bands * dtype.itemsize, name)
+        with np.errstate(invalid="ignore"):
+            return np.frombuffer(content, dtype, n_bands, start).astype(np.float64)
+
+    values = block(_SPECTRUM_OFFSET, "spectrum")
+    quantity: Quantity = "counts"
+    if content.startswith(b"ASD"):
+        quantity = _FIRST_VERSION_QUANTITIES.get(data_type, "unknown")
+    else:
+        start = _SPECTRUM_OFFSET + n_bands * dtype.itemsize
+        _require(path, content, start + _REFERENCE_HEADER.size, "white reference")
+        is_valid, n_characters = _REFERENCE_HEADER.unpack_from(content, start)
+        if is_valid:
+            reference = block(start + _REFERENCE_HEADER.size + n_characters, "white reference")
+            with np.errstate(all="ignore"):
+                values = values / reference
+            quantity = "transmittance" if data_type == _TRANSMITTANCE else "reflectance"
+
+    wavelengths = np.round(first + step * np.arange(n_bands), 3)
+    splices = struct.unpack_from("<2f", content, 444)
+    return Parsed(
+        path, "ASD binary", values[None], wavelengths, quantity=quantity, scale=1, splices=splices
+    )
+
+
+def _require(path: Path, content: bytes, end: int, part: str) -> None:
+    if len(content) < end:
+        raise InputError(
+            f"{path}: the file is cut short; it ends at byte {len(content):,}, "
+            f"but its {part} runs to byte {end:,}"
+        )

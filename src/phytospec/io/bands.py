@@ -1,0 +1,117 @@
+"""Which of a table's names are bands, and at which wavelengths."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.errors import InputError
+from phytospec.io.numerals import Notation
+from phytospec.io.wavelengths import to_nanometres
+
+MIN_BANDS = 3
+AXIS_NAME = re.compile(
+    r"[#\s]*(?:wave(?:\W?length|\W?number)?s?|wvl|wl|lambda|λ|nm|nanomet\w+|micro[nm]\w*|[uµμ]m"
+    r"|bands?|channels?|wellenl\w+|longueur.*|longitud.de.*|波长|波段)(?![a-z]).*",
+    re.IGNORECASE | re.DOTALL,
+)
+_NAME = re.compile(
+    r"([^\W\d_](?:log\(?1/r\)?|\D)*?|)(\d{1,6}(?:[.,]\d+)*(?:e[+-]?\d{1,2})?)\s*(\D*|\W*cm\W*1\W*)",
+)
+_NUMBERED = re.compile(
+    r"(?:\w+_)?(?:band|b|x|v|var|f|feature|ch|channel|wave|wl|spc|nir|波段|)\W*_?"
+)
+_WAVENUMBER = re.compile(r"wave\W?number|cm\W*1|cm⁻¹", re.IGNORECASE)
+_NM_RANGE = (150, 30_000)
+_MOST_STRAYS = 3
+
+
+class Bands(NamedTuple):
+    """The positions of the bands among some names, and their wavelengths or numbers."""
+
+    positions: NDArray[np.intp]
+    wavelengths: NDArray[np.float64]
+    has_wavelengths: bool
+    prefix: str = ""
+
+
+def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
+    """Split a name such as "Wave_350 nm" into its prefix, number and suffix."""
+    parts = _NAME.fullmatch(name.strip().lower())
+    number = notation.number(parts[2]) if parts else None
+    return (parts[1].strip(), number, parts[3]) if parts and number is not None else None
+
+
+def find_bands(
+    names: Sequence[str], notation: Notation, place: str, prefix: str | None = None, axis: str = ""
+) -> Bands | None:
+    """Find the largest family of names that differ only in a number and form a spectral axis.
+
+    A trait such as NDVI680800 or Chl1 belongs to no such family. `axis` is the title of the
+    names, where they run down a column.
+    """
+    families: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
+    for position, name in enumerate(names):
+        if parts := split_name(name, notation):
+            families[parts[0], parts[2]].append((position, parts[1]))
+    found = [
+        bands
+        for (before, after), members in families.items()
+        if prefix is None or before.strip("_. ") == prefix.lower().strip("_. ")
+        if (bands := _as_axis(members, before, after + axis))
+    ]
+    found.sort(key=lambda bands: -len(bands.positions))
+    if len(found) > 1 and len(found[1].positions) >= len(found[0].positions) / 2:
+        first, second = (names[bands.positions[0]].strip() for bands in found[:2])
+        raise InputError(
+            f"{place}: has two sets of bands, from {first!r} and from {second!r}; "
+            "choose one with --band-prefix"
+        )
+    return found[0] if found else None
+
+
+def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands | None:
+    positions = np.array([position for position, _ in members])
+    numbers = np.array([number for _, number in members])
+    if _is_in_text_order(numbers):
+        order = np.argsort(numbers, kind="stable")
+        positions, numbers = positions[order], numbers[order]
+    inner = _without_strays(numbers)
+    positions, numbers = positions[inner], numbers[inner]
+    steps = np.diff(numbers)
+    if len(numbers) < MIN_BANDS or max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
+        return None
+    if numbers.min() < _NM_RANGE[0] and (numbers % 1 == 0).all():
+        is_numbered = _NUMBERED.fullmatch(prefix) and (steps > 0).all() and np.median(steps) == 1
+        return Bands(positions, numbers + (numbers[0] == 0), False, prefix) if is_numbered else None
+    if numbers.min() <= 0:
+        return None
+    is_wavenumber = _WAVENUMBER.search(prefix + unit)
+    wavelengths = 1e7 / numbers if is_wavenumber else to_nanometres(numbers)
+    if wavelengths.min() < _NM_RANGE[0] or wavelengths.max() > _NM_RANGE[1]:
+        return None
+    return Bands(positions, wavelengths, True, prefix)
+
+
+def _is_in_text_order(numbers: NDArray[np.float64]) -> bool:
+    """Say whether the names were sorted as text, which puts 1000 before 350 and 10 before 2."""
+    texts = [f"{number:g}" for number in numbers]
+    return len(texts) >= 10 and texts == sorted(texts)
+
+
+def _without_strays(numbers: NDArray[np.float64]) -> slice:
+    """Drop the few names at either end that lie far off the axis, such as a trait called 2019."""
+    start, stop = 0, len(numbers)
+    if stop >= 10:
+        steps = np.diff(numbers)
+        typical = np.median(steps)
+        is_far = (np.abs(steps) > 50 * abs(typical)) | (steps * typical < -2 * typical**2)
+        for position in np.flatnonzero(is_far) + 1:
+            if position <= _MOST_STRAYS:
+                start = int(position)
+            elif position >= len(numbers) - _MOST_STRAYS:
+                stop = min(stop, int(position))
+    return slice(start, stop)

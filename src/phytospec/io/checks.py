@@ -1,0 +1,60 @@
+"""What looks wrong in spectra that were read without error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from phytospec.io.quantities import RATIOS, levels
+from phytospec.io.splices import correct_splices, splice_starts
+from phytospec.io.wording import band_runs, named, spectra_count
+from phytospec.spectra import Spectra
+
+_USUAL_SPLICES = (1000, 1800, 1830)
+
+
+def suspicions(spectra: Spectra) -> list[str]:
+    """Return a sentence for each thing that a user should look at before modelling."""
+    return [*_odd_samples(spectra), *_odd_bands(spectra)]
+
+
+def _odd_samples(spectra: Spectra) -> Iterator[str]:
+    values, ids = spectra.values, spectra.meta["id"]
+    level, floor = levels(values), -levels(-values)
+    is_copy = pd.Series([hash(row.tobytes()) for row in values]).duplicated(keep=False).to_numpy()
+    findings = {"identical to another": is_copy & np.isfinite(level), "flat": level == floor}
+    if spectra.quantity in RATIOS:
+        findings["near 1 throughout, like a white reference"] = (floor > 0.9) & (level < 1.1)
+    for finding, rows in findings.items():
+        if rows.any():
+            yield f"{spectra_count(rows.sum())} {finding}: {named(ids[rows])}."
+
+
+def _odd_bands(spectra: Spectra) -> Iterator[str]:
+    values, wavelengths = spectra.values, spectra.wavelengths
+    if spectra.quantity == "unknown":
+        yield "What the values measure is not clear; say it with --quantity and --scale."
+    elif spectra.quantity in ("counts", "radiance"):
+        yield f"The values are {spectra.quantity}, which change with the light, not reflectance."
+    elif (
+        spectra.quantity in RATIOS
+        and (bands := ((values < -0.02) | (values > 1.1)).any(axis=0)).any()
+    ):
+        yield (
+            f"Values lie well outside 0 to 1 at {band_runs(wavelengths, bands)}; "
+            "if that is noise, leave it out with --range or --exclude-range."
+        )
+    if not spectra.has_wavelengths:
+        return
+    if wavelengths[0] > 3000:
+        yield "If the bands are wavenumbers and not nm, add cm-1 to their names."
+    for splice in _USUAL_SPLICES:
+        for start in splice_starts(wavelengths, [splice]):
+            near = slice(start - 5, start + 5)
+            window = values[np.isfinite(values[:, near]).all(axis=1), near]
+            if not len(window) or np.ptp(wavelengths[near]) > 30:
+                continue
+            smooth = correct_splices(window, wavelengths[near], [splice], additive=True)
+            step = np.median(np.abs(window - smooth)[:, 0])
+            if step > max(5 * np.median(np.abs(np.diff(smooth, n=2))), 0.005 * np.median(window)):
+                yield f"There is a step of about {step:.2g} after {splice} nm; see --splices."

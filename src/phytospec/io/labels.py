@@ -1,0 +1,240 @@
+"""Join a lab sheet to spectra, by sample id or file name."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from phytospec.errors import InputError
+from phytospec.io.cells import Sheet, read_sheets
+from phytospec.io.limits import check_shape
+from phytospec.io.metadata import find_column, id_rank, stem, text_table, typed, unused_name
+from phytospec.io.numerals import Notation
+from phytospec.io.options import Decimal, ReadOptions
+from phytospec.io.parquet import as_sheet, read_parquet
+from phytospec.io.wording import counted, named, spectra_count
+from phytospec.spectra import Spectra
+
+
+def _loosely(name: str) -> str:
+    return " ".join(stem(unicodedata.normalize("NFKC", name).replace("\\", "/")).casefold().split())
+
+
+def _without_folders(name: str) -> str:
+    return _loosely(name).rpartition("/")[2]
+
+
+def _as_spreadsheets_do(name: str) -> str:
+    """Spreadsheets turn 007 into 7, and some programs turn 7 into 7.0."""
+    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", _without_folders(name))
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    _loosely,
+    _without_folders,
+    _as_spreadsheets_do,
+)
+
+
+class _Match(NamedTuple):
+    """A sheet with the column that names its rows, and both sides' names spelt alike."""
+
+    n_matched: int
+    table: pd.DataFrame
+    notation: Notation
+    column: str
+    sheet_keys: pd.Series
+    spectra_keys: pd.Series
+    is_exact: bool
+
+
+def join_labels(
+    spectra: Spectra,
+    path: str | Path,
+    *,
+    id_column: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: Decimal | None = None,
+) -> Spectra:
+    """Add the columns of a lab sheet to the metadata.
+
+    Every spectrum is kept; one without a row gets missing values. The notes count and name what
+    did not match. An id whose rows disagree is an error.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text, a workbook or Parquet.
+    id_column : str, optional
+        The column of sample ids or file names. By default, the one that matches most spectra.
+    sheet : str, optional
+        Of a workbook. By default, the one that matches most spectra.
+    """
+    path = Path(path)
+    options = ReadOptions(encoding=encoding, decimal=decimal)
+    match = _best_match(spectra.meta, path, id_column, sheet, options)
+    table, keys, ids = match.table, match.sheet_keys, spectra.meta["id"]
+    notes = [
+        f"{path.name} is joined by its column {match.column!r}"
+        + ("" if match.is_exact else ", ignoring letter case, file endings and leading zeros")
+        + f": {match.n_matched:,} of {spectra_count(len(ids))} matched."
+    ]
+    if not (has_row := match.spectra_keys.isin(keys)).all():
+        notes.append(
+            f"{spectra_count((~has_row).sum())} without a row in {path.name}: "
+            f"{named(ids[~has_row])}."
+        )
+    if not (is_used := keys.isin(match.spectra_keys)).all():
+        unused = table.loc[~is_used, match.column].replace("", "(no id)")
+        notes.append(
+            f"{counted(len(unused), 'row')} of {path.name} without a spectrum: {named(unused)}."
+        )
+
+    names = table.loc[is_used, match.column]
+    labels = typed(table[is_used].drop(columns=match.column), match.notation, notes)
+    labels = _one_row_an_id(labels, keys[is_used], names, path, notes)
+    labels = labels.astype(
+        dict.fromkeys(labels.select_dtypes("int64") if not has_row.all() else (), "Int64")
+    )
+    labels = labels.reindex(match.spectra_keys).reset_index(drop=True)
+    return replace(spectra, meta=_merged(spectra.meta, labels, path, notes)).noting(*notes)
+
+
+def _best_match(
+    meta: pd.DataFrame, path: Path, id_column: str | None, name: str | None, options: ReadOptions
+) -> _Match:
+    names = [meta[column].astype("str").fillna("") for column in ("id", "file") if column in meta]
+    known = {_as_spreadsheets_do(name) for column in names for name in column} - {""}
+    is_parquet = path.suffix.lower() == ".parquet"
+    sheets = (
+        [as_sheet(path, read_parquet(path))] if is_parquet else read_sheets(path, options, name)
+    )
+    tables = [_read_table(sheet, known, id_column, options) for sheet in sheets if sheet.head]
+    if not tables:
+        raise InputError(f"{path}: the file is empty")
+    if id_column:
+        wanted = id_column.strip().casefold()
+        tables = [found for found in tables if wanted in map(str.casefold, found[0])] or tables[:1]
+
+    matches = [
+        match
+        # Narrow sheets come first and win ties, since a workbook may also hold the spectra.
+        for table, notation in sorted(tables, key=lambda found: found[0].shape[1] > 100)
+        for column in ([find_column(id_column, table, path)] if id_column else _key_columns(table))
+        for match in _matches(table, notation, column, names)
+    ]
+    best = max(matches, key=lambda match: match.n_matched)
+    if not best.n_matched:
+        shared = [column for column in best.table if column in meta and column != "id"]
+        fix = f"--id-column {shared[0]!r}" if shared else "--labels-id or --pattern"
+        raise InputError(
+            f"{path}: no id matches; the spectra are called {named(meta['id'][:3])} but the column "
+            f"{best.column!r} holds {named(best.table[best.column][:3]) or 'nothing'}; try {fix}"
+        )
+    return best
+
+
+def _key_columns(table: pd.DataFrame) -> list[str]:
+    """Return the columns that could name samples. Numbers do only under a fitting title."""
+    titled = [name for name in table if id_rank(name) is not None]
+    titled = titled or [name for name in table if re.search(r"(?i:\bid\b|_id$)|ID$", name)]
+    wordy = [name for name in table.columns[:100] if table[name].str.contains(r"[^\d.,\s-]").any()]
+    return list(dict.fromkeys([*(titled or table.columns[:1]), *wordy]))
+
+
+def _matches(
+    table: pd.DataFrame, notation: Notation, column: str, names: list[pd.Series]
+) -> Iterable[_Match]:
+    for spelling in _SPELLINGS:
+        sheet_keys = table[column].map(spelling)
+        for own in names:
+            keys = own.map(spelling)
+            # A spelling under which two samples become one must not be used.
+            if keys.nunique() == own.nunique():
+                n_matched = int((keys.isin(sheet_keys) & (keys != "")).sum())
+                yield _Match(n_matched, table, notation, column, sheet_keys, keys, spelling is str)
+
+
+def _read_table(
+    sheet: Sheet, known: set[str], id_column: str | None, options: ReadOptions
+) -> tuple[pd.DataFrame, Notation]:
+    position = _header_position(sheet, known, id_column)
+    header = sheet.head[position]
+    rows = [row for row in sheet.rows_from(position + 1) if row.cells != header.cells]
+    width = max(len(row.cells) for row in [header, *rows])
+    check_shape(sheet.path, len(rows), width)
+    names = [header.cell(column) for column in range(width)]
+    if (
+        rows
+        and all(len(row.cells) == len(header.cells) + 1 for row in rows)
+        and rows[0].cell(width - 1)
+    ):
+        raise InputError(
+            f"{sheet.place(header)}: the header has one name fewer than the rows have cells"
+        )
+    for row in rows:
+        if len(row.trimmed()) > len(header.cells):
+            raise InputError(
+                f"{sheet.place(row)}: has {len(row.trimmed())} cells where the header has "
+                f"{len(header.cells)}; the line has a stray separator or a decimal comma"
+            )
+    cells = [[row.cell(column) for column in range(width)] for row in rows]
+    return text_table(names, cells), sheet.notation(rows[:1000], options.decimal)
+
+
+def _header_position(sheet: Sheet, known: set[str], id_column: str | None) -> int:
+    """Choose, of the rows above the first known sample, the one that most looks like names."""
+    rows = [row.trimmed()[:100] for row in sheet.head]
+    is_sample = [not known.isdisjoint(map(_as_spreadsheets_do, row)) for row in rows]
+    first_sample = next((n for n in range(1, len(rows)) if is_sample[n]), min(len(rows), 10))
+
+    def likeness(position: int) -> tuple[bool, int, int]:
+        words = [cell for cell in rows[position] if Notation().number(cell) is None]
+        is_titled = any(id_rank(word) is not None or word == id_column for word in words)
+        has_numbers = any(
+            Notation().number(cell) is not None
+            for cell in rows[min(first_sample, len(rows) - 1)][1:]
+        )
+        return is_titled and len(words) > 1, len(words), position if has_numbers else -position
+
+    return max(range(first_sample), key=likeness)
+
+
+def _one_row_an_id(
+    labels: pd.DataFrame, keys: pd.Series, names: pd.Series, path: Path, notes: list[str]
+) -> pd.DataFrame:
+    is_repeat = pd.concat([keys, labels], axis=1, ignore_index=True).duplicated()
+    if (conflicts := keys[~is_repeat].duplicated()).any():
+        clashing = names[~is_repeat][conflicts]
+        raise InputError(
+            f"{path}: {counted(clashing.nunique(), 'id')} with rows that disagree: "
+            f"{named(clashing)}; keep one row an id"
+        )
+    if is_repeat.any():
+        notes.append(
+            f"{counted(is_repeat.sum(), 'repeated row')} of {path.name} used once: "
+            f"{named(names[is_repeat])}."
+        )
+    return labels[~is_repeat].set_axis(keys[~is_repeat])
+
+
+def _merged(meta: pd.DataFrame, labels: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
+    """Put the sheet's columns beside the others. Of two with one name, the sheet's keeps it."""
+    for name in labels.columns.intersection(meta.columns):
+        spare = unused_name(name, [*meta, *labels])
+        if name in ("id", "file"):
+            labels = labels.rename(columns={name: spare})
+        elif meta[name].astype("str").equals(labels[name].astype("str")):
+            meta = meta.drop(columns=name)
+        else:
+            meta = meta.rename(columns={name: spare})
+            notes.append(
+                f"The column {name!r} is from {path.name}; the spectra's own is {spare!r}."
+            )
+    return pd.concat([meta.reset_index(drop=True), labels], axis=1)

@@ -1,0 +1,151 @@
+"""A table's other columns: their names, their types, and which of them holds the ids."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from phytospec.errors import InputError, suggestion
+from phytospec.io.numerals import NO_DATA_VALUES, NOT_AVAILABLE, Notation
+from phytospec.io.wording import counted, named
+
+# In order of preference, without case, spaces or punctuation.
+_ID_NAMES = (
+    "id",
+    "sampleid",
+    "spectrumid",
+    "spectraid",
+    "samplename",
+    "sample",
+    "sampleno",
+    "samplenumber",
+    "spectrum",
+    "spectra",
+    "spectranames",
+    "filename",
+    "file",
+    "name",
+    "样品编号",
+    "样本编号",
+    "编号",
+)
+_FILE_SUFFIX = re.compile(
+    r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|prn|xlsx?|parquet|ref|rad))+$", re.IGNORECASE
+)
+# Leading zeros and very long numbers are codes, which a number type would change.
+_CODE = re.compile(r"0\d+|\d{16,}")
+_ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
+
+
+def stem(name: str) -> str:
+    """Drop the endings that name a file's format. One such as `.001` is part of the name."""
+    return _FILE_SUFFIX.sub("", name) or name
+
+
+def id_rank(name: str) -> int | None:
+    """Say how surely a column's name means "id": 0 is surest, and None is not at all."""
+    plain = re.sub(r"[\W_]", "", name.casefold())
+    return _ID_NAMES.index(plain) if plain in _ID_NAMES else None
+
+
+def find_column(name: str, columns: Iterable[str], path: Path) -> str:
+    """Return the column called `name`, in any letter case."""
+    columns = list(columns)
+    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
+    if name in columns or len(alike) == 1:
+        return name if name in columns else alike[0]
+    hint = suggestion(name, columns) or f"; its columns are {named(columns) or 'all bands'}"
+    raise InputError(f"{path}: has no column {name!r}{hint}")
+
+
+def text_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pd.DataFrame:
+    """Make a table of text with distinct column names, without its unnamed empty columns."""
+    columns: dict[str, list[str]] = {}
+    for position, name in enumerate(names):
+        cells = [_ESCAPED_FORMULA.sub("", row[position]) for row in rows]
+        if name or any(cells):
+            title = _ESCAPED_FORMULA.sub("", " ".join(name.split())) or f"column {position + 1}"
+            columns[unused_name(title, columns)] = cells
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), dtype="str")
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """Return `name`, or if that is taken `name_2`, `name_3`, ..."""
+    taken = set(taken)
+    options = (name if n == 1 else f"{name}_{n}" for n in range(1, len(taken) + 2))
+    return next(option for option in options if option not in taken)
+
+
+def with_ids(
+    table: pd.DataFrame, id_column: str | None, path: Path, notes: list[str]
+) -> pd.DataFrame:
+    """Put a column `id` of text first: the one asked for, the likeliest, or row numbers."""
+    source = find_column(id_column, table, path) if id_column else _likely_ids(table)
+    numbers = pd.Series([f"row{n + 1}" for n in range(len(table))], dtype="str")
+    if source is None:
+        notes.append("No column names the samples, so they are called row1, row2, ...")
+        ids = numbers
+    else:
+        ids = table[source].astype("str").fillna("")
+        if (is_blank := ids == "").any():
+            ids = ids.mask(is_blank, numbers)
+            notes.append(f"{counted(is_blank.sum(), 'row')} without an id: {named(ids[is_blank])}.")
+        if source.casefold() == "id":
+            table = table.drop(columns=source)
+        elif not id_column:
+            notes.append(f"Ids are from the column {source!r}.")
+    table = table.rename(columns={"id": unused_name("id", table)})
+    return pd.concat([ids.rename("id"), table], axis=1)
+
+
+def _likely_ids(table: pd.DataFrame) -> str | None:
+    ranks = {name: rank for name in table if (rank := id_rank(name)) is not None}
+    for name in sorted(ranks, key=ranks.__getitem__):
+        # A mere "name" that repeats is more likely a species than a sample.
+        if ranks[name] < _ID_NAMES.index("filename") or table[name].is_unique:
+            return name
+    for name in table.columns[:1]:
+        is_named_id = re.search(r"(?:\b|_)id$", name, re.IGNORECASE) or name.endswith("ID")
+        is_words = table[name].astype("str").str.contains(r"[^\W\deE]|^0\d+$").all()
+        if is_named_id or (
+            table[name].is_unique and (name == "column 1" or (is_words and len(table) > 1))
+        ):
+            return name
+    return None
+
+
+def typed(table: pd.DataFrame, notation: Notation, notes: list[str]) -> pd.DataFrame:
+    """Turn the columns that hold only numbers into numbers. Ids and codes stay text."""
+    columns = {
+        name: table[name] if name == "id" else _typed_column(table[name], notation, notes)
+        for name in table
+    }
+    return pd.DataFrame(columns, index=table.index)
+
+
+def _typed_column(column: pd.Series, notation: Notation, notes: list[str]) -> pd.Series:
+    cells = column.tolist()
+    numbers = [None if _CODE.fullmatch(cell) else notation.number(cell) for cell in cells]
+    words = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
+    values = np.array(numbers, dtype=np.float64)
+    if words or np.isnan(values).all():
+        if 0 < len(words) <= np.isfinite(values).sum() / 2 and not _CODE.fullmatch(words[0]):
+            notes.append(
+                f"The column {column.name!r} is read as text, because among its numbers "
+                f"stands {named(map(repr, words))}."
+            )
+        return column.mask(column.str.casefold().isin(NOT_AVAILABLE))
+    if (is_code := np.isin(values, NO_DATA_VALUES)).any():
+        notes.append(
+            f"In the column {column.name!r}, {values[is_code][0]:g} is taken to mean missing "
+            f"({counted(is_code.sum(), 'row')})."
+        )
+        values[is_code] = np.nan
+    typed_column = pd.Series(values, index=column.index)
+    known = values[~np.isnan(values)]
+    is_whole = np.abs(known).max(initial=0) < 1e15 and (known % 1 == 0).all()
+    if not is_whole or column.str.contains(r"\d[.,]0+$").any():
+        return typed_column
+    return typed_column.astype("int64" if len(known) == len(values) else "Int64")
