@@ -1,0 +1,23 @@
+"""Hyperspectral cubes: reading in blocks, white and dark correction, masks, tiles and pixels."""
+
+from phytospec.imaging.cube import Cube, calibrate, fill_dead, open_cube
+from phytospec.imaging.envi import write_image
+from phytospec.imaging.masks import Mask, automatic_mask, read_mask, vegetation_mask
+from phytospec.imaging.regions import object_means, sample_pixels, tile_means
+from phytospec.imaging.scan import Scan
+
+__all__ = [
+    "Cube",
+    "Mask",
+    "Scan",
+    "automatic_mask",
+    "calibrate",
+    "fill_dead",
+    "object_means",
+    "open_cube",
+    "read_mask",
+    "sample_pixels",
+    "tile_means",
+    "vegetation_mask",
+    "write_image",
+]

@@ -1,0 +1,130 @@
+"""ENVI images in and out."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.errors import InputError
+from phytospec.imaging.scan import Scan
+from phytospec.io.envi_header import EnviHeader, read_header
+from phytospec.output import replacing, write_text
+
+MAX_LINE_CELLS = 10_000_000
+
+# Some cameras write their sensor's ceiling as `reflectance scale factor` in a file of raw counts.
+_SENSOR_CEILINGS = (1023, 4095, 16383)
+_EXPOSURE_KEYS = ("tint", "shutter", "integration time", "exposure time")
+
+
+def open_scan(path: Path) -> Scan:
+    """Open an ENVI image, given its header or its data file. No values are read yet."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    header = read_header(path)
+    if header.is_library:
+        raise InputError(f"{header.path}: is a spectral library, not an image")
+    if header.samples * header.bands > MAX_LINE_CELLS:
+        raise InputError(
+            f"{header.path}: {header.samples:,} samples x {header.bands:,} bands are over the "
+            f"limit of {MAX_LINE_CELLS:,} values a line"
+        )
+    for key in ("major frame offsets", "minor frame offsets", "file compression"):
+        if header.numbers(key).any():
+            raise InputError(f"{header.path}: {key!r} is not supported; export a plain ENVI file")
+    scale = header.number("reflectance scale factor")
+    shape = (header.lines, header.samples, header.bands)
+    layout = (header.offset, header.dtype, header.interleave, shape)
+    return Scan(
+        name=str(header.path),
+        shape=shape,
+        dtype=header.dtype,
+        read=partial(_read_lines, header.binary_path(), *layout),
+        wavelengths=header.wavelengths,
+        good_bands=_good_bands(header),
+        no_data=header.number("data ignore value"),
+        scale=scale if scale and scale not in _SENSOR_CEILINGS else None,
+        exposure=_exposure(header),
+        is_radiance=_says_radiance(header),
+    )
+
+
+def _good_bands(header: EnviHeader) -> NDArray[np.bool_] | None:
+    flags = header.numbers("bbl")
+    if len(flags) not in (0, header.bands):
+        raise InputError(f"{header.path}: 'bbl' has {len(flags)} flags for {header.bands} bands")
+    return flags != 0 if len(flags) else None
+
+
+def _exposure(header: EnviHeader) -> float | None:
+    for key in _EXPOSURE_KEYS:
+        if number := re.match(r"\d+(\.\d+)?", header.fields.get(key, "")):
+            return float(number[0]) or None
+    return None
+
+
+def _says_radiance(header: EnviHeader) -> bool:
+    words = f"{header.path.stem} {header.fields.get('description', '')}".lower()
+    return "reflectance" not in words and bool(re.search(r"radiance|radiometric|_rad(_|\b)", words))
+
+
+def _read_lines(
+    path: Path,
+    offset: int,
+    dtype: np.dtype,
+    interleave: str,
+    shape: tuple[int, int, int],
+    start: int,
+    stop: int,
+) -> NDArray:
+    # Plain reads, because the pages of a memory map stay resident as a cube is passed over.
+    lines, samples, bands = shape
+    if interleave == "bsq":
+        positions = [(band * lines + start) * samples for band in range(bands)]
+    else:
+        positions = [start * samples * bands]
+    runs = np.empty((len(positions), (stop - start) * samples * bands // len(positions)), dtype)
+    with path.open("rb") as file:
+        for position, run in zip(positions, runs, strict=True):
+            file.seek(offset + position * dtype.itemsize)
+            if file.readinto(run.view(np.uint8)) < run.nbytes:
+                raise InputError(f"{path}: the file ends before line {stop}")
+    if interleave == "bsq":
+        return runs.reshape(bands, -1, samples).transpose(1, 2, 0)
+    if interleave == "bil":
+        return runs.reshape(-1, bands, samples).transpose(0, 2, 1)
+    return runs.reshape(-1, samples, bands)
+
+
+def write_image(image: NDArray, path: Path, band_names: Sequence[str] = ()) -> None:
+    """Write an image as 32-bit floats, with NaN for missing pixels.
+
+    Parameters
+    ----------
+    image : ndarray of shape (lines, samples) or (lines, samples, bands)
+    path : Path
+        The header gets this name with the suffix .hdr, and the values with .img.
+    """
+    planes = np.atleast_3d(image).transpose(2, 0, 1)
+    bands, lines, samples = planes.shape
+    fields = {
+        "samples": samples,
+        "lines": lines,
+        "bands": bands,
+        "header offset": 0,
+        "file type": "ENVI Standard",
+        "data type": 4,
+        "interleave": "bsq",
+        "byte order": 0,
+    }
+    if band_names:
+        names = (re.sub(r"[\s,{}]+", " ", name) for name in band_names)
+        fields["band names"] = "{" + ", ".join(names) + "}"
+    with replacing(path.with_suffix(".img")) as made, made.open("wb") as file:
+        for plane in planes:
+            plane.astype("<f4").tofile(file)
+    text = "".join(f"{key} = {value}\n" for key, value in fields.items())
+    write_text(f"ENVI\n{text}", path.with_suffix(".hdr"))

@@ -1,0 +1,259 @@
+"""Which pixels belong to which object."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from phytospec.errors import InputError
+from phytospec.imaging.cube import Block, Cube, mean_of_known
+from phytospec.imaging.envi import open_scan
+
+MAX_PIXELS = 50_000_000
+MAX_OBJECTS = 65_535
+
+_RED, _NEAR_INFRARED = (660, 690), (750, 900)
+_GREEN_NDVI, _FLAT_NDVI = 0.3, 0.1
+_SPECK = 0.02  # of the largest region's area
+_FRAME_LINES = 16
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """Objects in an image.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (lines, samples)
+        0 for background, else the object's number.
+    """
+
+    labels: NDArray[np.uint16]
+    notes: tuple[str, ...] = ()
+
+    def boxes(self) -> dict[int, tuple[slice, slice]]:
+        """Return each object's bounding box, by its number."""
+        return {n: box for n, box in enumerate(ndimage.find_objects(self.labels), 1) if box}
+
+
+def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
+    """Find what differs from the background, be that dark or bright.
+
+    The background is the median spectrum of the image's frame, and Otsu's threshold divides the
+    pixels by their distance from it. Specks and each region's rim of mixed pixels are dropped; so
+    are colourless regions, such as a panel or a label, where the image also shows green ones.
+
+    Parameters
+    ----------
+    separate : bool
+        Number the connected regions in reading order. Otherwise they are all object 1.
+    """
+    _check_size(cube)
+    n_bands = cube.shape[2]
+    # The ends of a camera's range are mostly noise.
+    bands = np.unique(np.linspace(0.1 * n_bands, 0.9 * n_bands, 24).astype(int))
+    background = _frame_median(cube, bands)
+    distance = np.empty(cube.shape[:2], np.float32)
+    ndvi_percent = np.zeros(cube.shape[:2], np.int8)
+    for start, block in cube.blocks():
+        rows = slice(start, start + len(block))
+        distance[rows] = mean_of_known(np.abs(block[..., bands] - background), axis=2)
+        if _sees_red_edge(cube):
+            ndvi_percent[rows] = 100 * np.nan_to_num(_ndvi(block, cube))
+    # The root keeps a glint or a bright panel from drawing the threshold above a dim object.
+    np.sqrt(distance, out=distance)
+    threshold, separation = _otsu(distance)
+    found, dead = distance > threshold, np.isnan(distance)
+    del distance
+    frame = np.r_[found[0], found[-1], found[:, 0], found[:, -1]]
+    if separation < 0.75 or frame.mean() > 0.3:
+        raise InputError(
+            f"{cube.name}: no object stands out from a plain background at the image's edges; "
+            "set mask to vegetation, to all, or to a mask file"
+        )
+    found = _cleaned(found, dead, cube)
+    del dead
+    n_flat = _drop_flat_regions(found, ndvi_percent, cube)
+    notes = ("Colourless regions beside the leaves are masked out.",) if n_flat else ()
+    return Mask(_numbered(found, separate, cube.name), notes)
+
+
+def vegetation_mask(cube: Cube, separate: bool = False) -> Mask:
+    """Find pixels with an NDVI above 0.3, whatever the background. Cleaned as `automatic_mask`."""
+    _check_size(cube)
+    if not _sees_red_edge(cube):
+        raise InputError(
+            f"{cube.name}: a vegetation mask needs reflectance in 660-690 and in 750-900 nm"
+        )
+    found, dead = np.empty((2, *cube.shape[:2]), bool)
+    for start, block in cube.blocks():
+        rows, ndvi = slice(start, start + len(block)), _ndvi(block, cube)
+        # The NDVI of a black background is noise.
+        lit = _band_mean(block, cube, _NEAR_INFRARED) > 0.1
+        found[rows], dead[rows] = (ndvi > _GREEN_NDVI) & lit, np.isnan(ndvi)
+    return Mask(_numbered(_cleaned(found, dead, cube), separate, cube.name))
+
+
+def whole_mask(cube: Cube) -> Mask:
+    """Take the whole image as one object."""
+    _check_size(cube)
+    return Mask(np.ones(cube.shape[:2], np.uint16))
+
+
+def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
+    """Read a PNG, TIFF or one-band ENVI mask, in which black, clear or 0 is background.
+
+    With `separate`, a mask of object numbers keeps them; a black-and-white or colour one is
+    divided into its connected regions.
+    """
+    _check_size(cube)
+    values = _mask_values(path, *cube.shape[:2])
+    if not ((values >= 0) & (values <= MAX_OBJECTS) & (values == values.round())).all():
+        raise InputError(f"{path}: a mask holds whole numbers from 0 to {MAX_OBJECTS:,}")
+    if not values.any():
+        raise InputError(f"{path}: the mask is empty")
+    if separate and values.max() != values[values > 0].min():
+        return Mask(values.astype(np.uint16))
+    return Mask(_numbered(values > 0, separate, str(path)))
+
+
+def _mask_values(path: Path, lines: int, samples: int) -> NDArray:
+    def check(*shape: int) -> None:
+        if shape != (lines, samples):
+            raise InputError(
+                f"{path}: the mask is {shape[1]} pixels wide and {shape[0]} high, "
+                f"but its cube has {samples} samples and {lines} lines"
+            )
+
+    if path.suffix.lower() in (".jpg", ".jpeg"):
+        raise InputError(f"{path}: JPEG blurs a mask; save it as PNG")
+    if path.suffix.lower() not in (".png", ".tif", ".tiff", ".bmp"):
+        scan = open_scan(path)
+        check(*scan.shape[:2])
+        if scan.shape[2] != 1:
+            raise InputError(f"{path}: a mask has one band, not {scan.shape[2]}")
+        return np.nan_to_num(scan.read(0, lines)[..., 0])
+    try:
+        with Image.open(path) as image:
+            check(image.height, image.width)
+            if image.mode in ("I", "I;16", "I;16B", "F"):
+                return np.asarray(image)
+            colours = np.asarray(image.convert("RGBA"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: cannot be read as an image ({error})") from error
+    level = colours[..., :3].max(axis=2) * (colours[..., 3] > 127)
+    if (colours[..., 0] != colours[..., 1]).any() or (colours[..., 0] != colours[..., 2]).any():
+        return (level > 0).view(np.uint8)
+    # Greys beside pure white are a brush's soft edge, not object numbers.
+    return (level > 127).view(np.uint8) if level.max() == 255 else level
+
+
+def _check_size(cube: Cube) -> None:
+    if (pixels := cube.shape[0] * cube.shape[1]) > MAX_PIXELS:
+        raise InputError(f"{cube.name}: {pixels:,} pixels are over the limit of {MAX_PIXELS:,}")
+
+
+def _sees_red_edge(cube: Cube) -> bool:
+    grid = cube.wavelengths
+    covered = all(((grid >= low) & (grid <= high)).any() for low, high in (_RED, _NEAR_INFRARED))
+    return covered and cube.has_wavelengths and cube.quantity == "reflectance"
+
+
+def _band_mean(block: Block, cube: Cube, span: tuple[int, int]) -> NDArray:
+    first, stop = np.searchsorted(cube.wavelengths, (span[0], span[1] + 1e-9))
+    return mean_of_known(block[..., first:stop], axis=2)
+
+
+def _ndvi(block: Block, cube: Cube) -> NDArray:
+    red, infrared = _band_mean(block, cube, _RED), _band_mean(block, cube, _NEAR_INFRARED)
+    return np.clip((infrared - red) / np.maximum(infrared + red, 1e-6), -1, 1)
+
+
+def _frame_median(cube: Cube, bands: NDArray[np.intp]) -> NDArray:
+    last = cube.shape[0] - 1
+    spread = np.linspace(0, cube.shape[1] - 1, _FRAME_LINES).astype(int)
+    frame = np.concatenate(
+        [
+            cube.read(line, line + 1)[0, spread if line in (0, last) else [0, -1]][:, bands]
+            for line in np.linspace(0, last, _FRAME_LINES).astype(int)
+        ]
+    )
+    # NaN sorts last, so this is the median of the known values, or NaN if there are none.
+    middle = (~np.isnan(frame)).sum(axis=0) // 2
+    return np.sort(frame, axis=0)[middle, np.arange(len(bands))]
+
+
+def _otsu(image: NDArray) -> tuple[float, float]:
+    """Return Otsu's threshold, and the share of the variance that lies between its two sides."""
+    some = image.ravel()[:: max(1, image.size // 1_000_000) | 1]
+    values = np.sort(some[~np.isnan(some)]).astype(float)
+    if len(values) < 2 or values[0] == values[-1]:
+        return np.inf, 0.0
+    below = np.arange(1, len(values))
+    between = np.cumsum(values - values.mean())[:-1] ** 2 / (below * (len(values) - below))
+    best = between.argmax()
+    return values[best : best + 2].mean(), between[best] / values.var()
+
+
+def _cleaned(found: Flags, dead: Flags, cube: Cube) -> Flags:
+    if dead.any():
+        # A dead column of the sensor must not cut an object in two.
+        found |= dead & ndimage.binary_closing(found, np.ones((1, 7)))
+    regions, count = _regions(ndimage.binary_erosion(found, border_value=1), cube.name)
+    if not count:
+        raise InputError(f"{cube.name}: the mask finds no object that is 3 pixels wide or more")
+    areas = _sums(regions, count)
+    areas[0] = 0
+    return _looked_up(areas >= _SPECK * areas.max(), regions)
+
+
+def _drop_flat_regions(found: Flags, ndvi_percent: NDArray[np.int8], cube: Cube) -> int:
+    regions, count = _regions(found, cube.name)
+    ndvi = _sums(regions, count, ndvi_percent)[1:] / _sums(regions, count)[1:] / 100
+    kept = ndvi >= _FLAT_NDVI
+    if ndvi.max() <= _GREEN_NDVI:
+        return 0
+    found[:] = _looked_up(np.r_[False, kept], regions)
+    return int((~kept).sum())
+
+
+def _regions(found: Flags, name: str) -> tuple[NDArray[np.uint16], int]:
+    try:
+        return ndimage.label(found, np.ones((3, 3)), output=np.uint16)
+    except RuntimeError as error:
+        raise InputError(f"{name}: the mask falls into over {MAX_OBJECTS:,} pieces") from error
+
+
+# These two go line by line because NumPy would first widen all labels to 64 bits.
+def _sums(regions: NDArray, count: int, weights: NDArray | None = None) -> NDArray:
+    total = np.zeros(count + 1)
+    for line, labels in enumerate(regions):
+        total += np.bincount(labels, None if weights is None else weights[line], count + 1)
+    return total
+
+
+def _looked_up(table: NDArray, regions: NDArray) -> NDArray:
+    result = np.empty(regions.shape, table.dtype)
+    for line, labels in enumerate(regions):
+        result[line] = table[labels]
+    return result
+
+
+def _numbered(found: Flags, separate: bool, name: str) -> NDArray[np.uint16]:
+    """Number regions as text is read: a row is those whose middle lies beside its topmost one."""
+    if not separate:
+        return found.astype(np.uint16)
+    regions, count = _regions(found, name)
+    places, row_end = [], 0
+    for lines, samples in ndimage.find_objects(regions):
+        if (lines.start + lines.stop) / 2 >= row_end:
+            row_end = lines.stop
+        places.append((row_end, samples.start + samples.stop))
+    numbers = np.zeros(count + 1, np.uint16)
+    numbers[1:][sorted(range(count), key=places.__getitem__)] = np.arange(1, count + 1)
+    return _looked_up(numbers, regions)
