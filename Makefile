@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin/
+READY := .venv/.ready
+
+# Stages find Python through PATH.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+include pipeline.mk
+
+.PHONY: setup test lint bench lock
+
+setup repro quick public paper check test lint bench: $(READY)
+
+$(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("phytospec needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)python -m pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+test:
+	$(BIN)pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint:
+	$(BIN)ruff check .
+	$(BIN)ruff format --check .
+	$(BIN)mypy
+
+bench:
+	$(BIN)uv pip install --quiet --python $(BIN)python --constraint requirements.lock --group bench
+	$(BIN)python -m benchmarks $(ARGS)
+
+lock:
+	$(BIN)uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dask --group dev --output-file requirements.lock pyproject.toml

@@ -1,0 +1,347 @@
+# A study is a chain of stages, run once for each data set on its list in params.yaml:
+# prepare-<study>, fit-<study>, and the report stage, which is named after the study.
+# Outputs persist and are replaced in one step, so a failed stage keeps the last good ones.
+# A stamp records what its stage ran on, for the result's provenance.json.
+
+stages:
+  prepare-pothos:
+    foreach: ${pothos.datasets}
+    do:
+      cmd: python -m stages.prepare pothos
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - stages/prepare.py
+        - src/phytospec/pipeline/prepare.py
+      params: [pothos.data]
+      outs:
+        - data/work/pothos/${item}/data: &cached {persist: true}
+        - data/work/pothos/${item}/prepare.stamp: *cached
+  fit-pothos:
+    foreach: ${pothos.datasets}
+    do:
+      cmd: python -m stages.fit pothos
+      deps:
+        - data/work/pothos/${item}/data
+        - src/phytospec/studies/pothos.py
+        - src/phytospec/preprocessing
+        - src/phytospec/selection
+        - src/phytospec/pls
+        - src/phytospec/grid.py
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/fit.py
+        - src/phytospec/pipeline/fit.py
+      params: [pothos.validation, pothos.methods]
+      outs:
+        - data/work/pothos/${item}/fits: *cached
+        - data/work/pothos/${item}/fit.stamp: *cached
+  pothos:
+    foreach: ${pothos.datasets}
+    do:
+      cmd: python -m stages.report pothos
+      deps:
+        - data/work/pothos/${item}/data
+        - data/work/pothos/${item}/fits
+        - data/work/pothos/${item}/prepare.stamp
+        - data/work/pothos/${item}/fit.stamp
+        - src/phytospec/reporting
+        - src/phytospec/exhibits/pothos.py
+        - stages/report.py
+        - src/phytospec/pipeline/report.py
+      params: [pothos.tracked]
+      outs:
+        - reports/studies/pothos/${item}/README.md: &committed {persist: true, cache: false}
+        - reports/studies/pothos/${item}/page.json: *committed
+        - reports/studies/pothos/${item}/provenance.json: *committed
+        - reports/studies/pothos/${item}/tables: *committed
+      plots:
+        - reports/studies/pothos/${item}/figures: *committed
+      metrics:
+        - reports/metrics/pothos/${item}: *committed
+
+  prepare-imisomap:
+    foreach: ${imisomap.datasets}
+    do:
+      cmd: python -m stages.prepare imisomap
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - stages/prepare.py
+        - src/phytospec/pipeline/prepare.py
+      params: [imisomap.data]
+      outs:
+        - data/work/imisomap/${item}/data: *cached
+        - data/work/imisomap/${item}/prepare.stamp: *cached
+  fit-imisomap:
+    foreach: ${imisomap.datasets}
+    do:
+      cmd: python -m stages.fit imisomap
+      deps:
+        - data/work/imisomap/${item}/data
+        - src/phytospec/studies/imisomap.py
+        - src/phytospec/embedding
+        - src/phytospec/pls
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/fit.py
+        - src/phytospec/pipeline/fit.py
+      params: [imisomap.validation, imisomap.methods]
+      outs:
+        - data/work/imisomap/${item}/fits: *cached
+        - data/work/imisomap/${item}/fit.stamp: *cached
+  imisomap:
+    foreach: ${imisomap.datasets}
+    do:
+      cmd: python -m stages.report imisomap
+      deps:
+        - data/work/imisomap/${item}/data
+        - data/work/imisomap/${item}/fits
+        - data/work/imisomap/${item}/prepare.stamp
+        - data/work/imisomap/${item}/fit.stamp
+        - src/phytospec/reporting
+        - src/phytospec/exhibits/imisomap.py
+        - stages/report.py
+        - src/phytospec/pipeline/report.py
+      params: [imisomap.tracked]
+      outs:
+        - reports/studies/imisomap/${item}/README.md: *committed
+        - reports/studies/imisomap/${item}/page.json: *committed
+        - reports/studies/imisomap/${item}/provenance.json: *committed
+        - reports/studies/imisomap/${item}/tables: *committed
+      plots:
+        - reports/studies/imisomap/${item}/figures: *committed
+      metrics:
+        - reports/metrics/imisomap/${item}: *committed
+
+  prepare-ramie:
+    foreach: ${ramie.datasets}
+    do:
+      cmd: python -m stages.prepare ramie
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - stages/prepare.py
+        - src/phytospec/pipeline/prepare.py
+      params: [ramie.data]
+      outs:
+        - data/work/ramie/${item}/data: *cached
+        - data/work/ramie/${item}/prepare.stamp: *cached
+  fit-ramie:
+    foreach: ${ramie.datasets}
+    do:
+      cmd: python -m stages.fit ramie
+      deps:
+        - data/work/ramie/${item}/data
+        - src/phytospec/studies/ramie.py
+        - src/phytospec/screening.py
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/fit.py
+        - src/phytospec/pipeline/fit.py
+      params: [ramie.validation, ramie.methods]
+      outs:
+        - data/work/ramie/${item}/fits: *cached
+        - data/work/ramie/${item}/fit.stamp: *cached
+  ramie:
+    foreach: ${ramie.datasets}
+    do:
+      cmd: python -m stages.report ramie
+      deps:
+        - data/work/ramie/${item}/data
+        - data/work/ramie/${item}/fits
+        - data/work/ramie/${item}/prepare.stamp
+        - data/work/ramie/${item}/fit.stamp
+        - src/phytospec/reporting
+        - src/phytospec/exhibits/ramie.py
+        - stages/report.py
+        - src/phytospec/pipeline/report.py
+      params: [ramie.tracked]
+      outs:
+        - reports/studies/ramie/${item}/README.md: *committed
+        - reports/studies/ramie/${item}/page.json: *committed
+        - reports/studies/ramie/${item}/provenance.json: *committed
+        - reports/studies/ramie/${item}/tables: *committed
+      plots:
+        - reports/studies/ramie/${item}/figures: *committed
+      metrics:
+        - reports/metrics/ramie/${item}: *committed
+
+  prepare-eggplant:
+    foreach: ${eggplant.datasets}
+    do:
+      cmd: python -m stages.prepare eggplant
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - stages/prepare.py
+        - src/phytospec/pipeline/prepare.py
+      params: [eggplant.data]
+      outs:
+        - data/work/eggplant/${item}/data: *cached
+        - data/work/eggplant/${item}/prepare.stamp: *cached
+  autoencode-eggplant:
+    foreach: ${eggplant.datasets}
+    do:
+      cmd: python -m stages.autoencode eggplant
+      deps:
+        - data/work/eggplant/${item}/data
+        - src/phytospec/studies/eggplant.py
+        - src/phytospec/studies/eggplant_encoding.py
+        - src/phytospec/autoencoder
+        - src/phytospec/preprocessing
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/autoencode.py
+        - src/phytospec/pipeline/autoencode.py
+      params: [eggplant.validation, eggplant.autoencoder]
+      outs:
+        - data/work/eggplant/${item}/encodings: *cached
+        - data/work/eggplant/${item}/autoencode.stamp: *cached
+  fit-eggplant:
+    foreach: ${eggplant.datasets}
+    do:
+      cmd: python -m stages.fit eggplant
+      deps:
+        - data/work/eggplant/${item}/data
+        - data/work/eggplant/${item}/encodings
+        - src/phytospec/studies/eggplant.py
+        - src/phytospec/studies/eggplant_encoding.py
+        - src/phytospec/preprocessing
+        - src/phytospec/selection
+        - src/phytospec/pls
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/fit.py
+        - src/phytospec/pipeline/fit.py
+      params: [eggplant.validation, eggplant.methods]
+      outs:
+        - data/work/eggplant/${item}/fits: *cached
+        - data/work/eggplant/${item}/fit.stamp: *cached
+  eggplant:
+    foreach: ${eggplant.datasets}
+    do:
+      cmd: python -m stages.report eggplant
+      deps:
+        - data/work/eggplant/${item}/data
+        - data/work/eggplant/${item}/encodings
+        - data/work/eggplant/${item}/fits
+        - data/work/eggplant/${item}/prepare.stamp
+        - data/work/eggplant/${item}/autoencode.stamp
+        - data/work/eggplant/${item}/fit.stamp
+        - src/phytospec/reporting
+        - src/phytospec/exhibits/eggplant.py
+        - stages/report.py
+        - src/phytospec/pipeline/report.py
+      params: [eggplant.tracked]
+      outs:
+        - reports/studies/eggplant/${item}/README.md: *committed
+        - reports/studies/eggplant/${item}/page.json: *committed
+        - reports/studies/eggplant/${item}/provenance.json: *committed
+        - reports/studies/eggplant/${item}/tables: *committed
+      plots:
+        - reports/studies/eggplant/${item}/figures: *committed
+      metrics:
+        - reports/metrics/eggplant/${item}: *committed
+
+  prepare-pueraria:
+    foreach: ${pueraria.datasets}
+    do:
+      cmd: python -m stages.prepare pueraria
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - stages/prepare.py
+        - src/phytospec/pipeline/prepare.py
+      params: [pueraria.data]
+      outs:
+        - data/work/pueraria/${item}/data: *cached
+        - data/work/pueraria/${item}/prepare.stamp: *cached
+  fit-pueraria:
+    foreach: ${pueraria.datasets}
+    do:
+      cmd: python -m stages.fit pueraria
+      deps:
+        - data/work/pueraria/${item}/data
+        - src/phytospec/studies/pueraria.py
+        - src/phytospec/preprocessing
+        - src/phytospec/studies/core
+        - src/phytospec/validation
+        - stages/fit.py
+        - src/phytospec/pipeline/fit.py
+      params: [pueraria.validation, pueraria.methods]
+      outs:
+        - data/work/pueraria/${item}/fits: *cached
+        - data/work/pueraria/${item}/fit.stamp: *cached
+  pueraria:
+    foreach: ${pueraria.datasets}
+    do:
+      cmd: python -m stages.report pueraria
+      deps:
+        - data/work/pueraria/${item}/data
+        - data/work/pueraria/${item}/fits
+        - data/work/pueraria/${item}/prepare.stamp
+        - data/work/pueraria/${item}/fit.stamp
+        - src/phytospec/reporting
+        - src/phytospec/exhibits/pueraria.py
+        - stages/report.py
+        - src/phytospec/pipeline/report.py
+      params: [pueraria.tracked]
+      outs:
+        - reports/studies/pueraria/${item}/README.md: *committed
+        - reports/studies/pueraria/${item}/page.json: *committed
+        - reports/studies/pueraria/${item}/provenance.json: *committed
+        - reports/studies/pueraria/${item}/tables: *committed
+      plots:
+        - reports/studies/pueraria/${item}/figures: *committed
+      metrics:
+        - reports/metrics/pueraria/${item}: *committed
+
+  summary:
+    cmd: python -m stages.summarize
+    deps:
+      - reports/studies
+      - data/sets
+      - src/phytospec/reporting
+      - stages/summarize.py
+      - src/phytospec/pipeline/summarize.py
+    outs:
+      - reports/README.md: *committed
+      - reports/index.html: *committed
+      - reports/claims.csv: *committed
+      - reports/errors.csv: *committed
+      - reports/protocols.png: *committed
+      - reports/provenance.json: *committed
+
+metrics:
+  - reports/metrics
+
+plots:
+  - reports/protocols.png
+  - Published against leak-free error:
+      template: scatter
+      x: published
+      y:
+        reports/errors.csv: leak_free
+      x_label: Error under the published protocol
+      y_label: Leak-free error

@@ -1,0 +1,159 @@
+"""The eggplant paper's tables and figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from phytospec.reporting import plots, style
+from phytospec.reporting.sheet import Sheet
+from phytospec.studies.core.case import Case, lead, matrix_of, rows_to_draw
+from phytospec.studies.eggplant import CAE, FROG, PAPER, Eggplant
+from phytospec.studies.eggplant_encoding import depth_method
+from phytospec.validation.protocol import LEAK_FREE, PROTOCOLS, PUBLISHED
+
+TITLE = "Eggplant nitrogen by convolutional autoencoder and PLSR"
+CITATION = (
+    "Wang et al. (2024), Estimation of eggplant leaf nitrogen content based on hyperspectral "
+    "imaging and convolutional auto-encoders networks, Spectroscopy and Spectral Analysis "
+    "44(8):2208-2215, doi:10.3964/j.issn.1000-0593(2024)08-2208-08."
+)
+
+_PAPER_EPOCHS = 600
+_COLUMNS = ["features", "train_r2", "train_rmse", "test_r2", "test_rmse"]
+
+
+def notes(study: Eggplant, cases: Sequence[Case]) -> list[str]:
+    said = []
+    if (epochs := study.autoencoder.epochs) < _PAPER_EPOCHS:
+        said.append(
+            f"Scaled down: the autoencoder trains for {epochs} epochs. The paper runs "
+            f"{_PAPER_EPOCHS} and converges after about 100."
+        )
+    if any(case.pixels is None for case in cases):
+        said.append("There are no pixels, so the autoencoder trains on the samples' own spectra.")
+    return said
+
+
+def describe(sheet: Sheet, study: Eggplant) -> None:
+    _tabulate(sheet, study)
+    _draw_data(sheet)
+    _draw_selectors(sheet, study)
+    _draw_autoencoders(sheet, [depth_method(depth) for depth in study.depths])
+
+
+def _tabulate(sheet: Sheet, study: Eggplant) -> None:
+    encoders = [depth_method(depth) for depth in study.depths]
+    tested = sheet.scores.loc[PUBLISHED].add_prefix("test_")
+    paper = pd.DataFrame(PAPER, index=_COLUMNS).T.add_prefix("paper_")
+    table = sheet.published("fits").set_index("method").join(tested)[_COLUMNS]
+    table = table.join(sheet.scores.loc[LEAK_FREE, "rmse"].rename("leak-free_rmse")).join(paper)
+    caption = (
+        f"{sheet.with_unit('Errors')} are under the published protocol unless marked; the paper's "
+        "are in mg/g."
+    )
+    misprint = " Its test R2 and RMSE at depth 5 disagree with each other."
+    depths = table.loc[encoders].reset_index()
+    sheet.table("depths", "PLSR on the features of each depth", depths, caption + misprint)
+    # How many features the best depth has is in the table above.
+    table.loc[CAE, "features"] = np.nan
+    table.loc[CAE, paper.columns] = paper.loc[depth_method(4)]
+    methods = table.drop(encoders).reset_index()
+    sheet.table(
+        "methods", "PLSR on each kind of input", methods, f"CAE is the chosen depth. {caption}"
+    )
+
+    rows: list[tuple[object, ...]] = []
+    for protocol in PROTOCOLS:
+        errors = sheet.scores.loc[protocol].loc[encoders, "rmse"].to_numpy()
+        best, margin = study.depths[errors.argmin()], lead(errors, study.task)
+        rows.append(
+            ("Depth 4 is best", f"depth of lowest {protocol} test RMSE", CAE, best, 4, margin)
+        )
+    sheet.descriptive(rows)
+
+
+def _draw_data(sheet: Sheet) -> None:
+    case = sheet.case
+    tested = np.isin(np.arange(len(case.y)), sheet.published("predictions")["row"])
+    with sheet.figure("split", "The target in each part of the SPXY split", width=4.5) as figure:
+        axes = figure.subplots()
+        parts = {"All": case.y, "Training": case.y[~tested], "Test": case.y[tested]}
+        labels = [f"{name} ({len(values)})" for name, values in parts.items()]
+        axes.boxplot(list(parts.values()), tick_labels=labels, medianprops={"color": style.ORANGE})
+        axes.set_ylabel(sheet.with_unit(f"Measured {case.target}"))
+    with sheet.figure(
+        "spectra", "Raw spectra, their means, and spectra after MSC", height=7.5
+    ) as figure:
+        raw, means, corrected = figure.subplots(3)
+        plots.spectra(raw, sheet)
+        if "treatment" in case.meta:
+            plots.mean_spectra(means, sheet, case.meta["treatment"], "Treatment")
+        else:
+            quarter = pd.qcut(pd.Series(case.y).rank(method="first"), 4, labels=False) + 1
+            plots.mean_spectra(means, sheet, quarter, f"Quartile of {case.target}")
+        plots.spectra(
+            corrected, sheet, sheet.published("corrected"), f"{sheet.value_label} after MSC"
+        )
+
+
+def _draw_selectors(sheet: Sheet, study: Eggplant) -> None:
+    caption = "The paper keeps 24 bands, at run 27, with an RMSECV of 3.077 mg/g."
+    with sheet.figure("cars", "CARS: error by run, and the chosen bands", caption) as figure:
+        left, right = figure.subplots(1, 2)
+        runs = sheet.published("cars")
+        best = int(runs["best"].to_numpy(dtype=bool).argmax()) + 1
+        left.plot(np.arange(1, len(runs) + 1), runs["rmsecv"])
+        left.axvline(best, color=style.ORANGE, linestyle="--", label=f"Lowest, run {best}")
+        left.set(xlabel="Run", ylabel=sheet.with_unit("RMSECV"))
+        left.legend()
+        plots.chosen_bands(right, sheet, "CARS")
+    title = "Random Frog: selection probabilities, and the chosen bands"
+    with sheet.figure("frog", title, "The paper keeps 30 bands.") as figure:
+        left, right = figure.subplots(1, 2)
+        plots.curve(left, sheet, sheet.published("frog")["probability"], linewidth=0.8)
+        left.axhline(study.methods.frog.threshold, color=style.ORANGE, ls="--", label="Threshold")
+        left.set(ylabel="Selection probability", ylim=(0, 1.12))
+        left.legend(loc="upper right")
+        plots.chosen_bands(right, sheet, FROG)
+
+
+def _panels(figure: Figure, methods: list[str]) -> dict[str, Axes]:
+    grid = figure.add_gridspec((len(methods) + 1) // 2, min(2, len(methods)))
+    return {name: figure.add_subplot(grid[place], title=name) for place, name in enumerate(methods)}
+
+
+def _draw_autoencoders(sheet: Sheet, encoders: list[str]) -> None:
+    height = 0.4 + 2.2 * ((len(encoders) + 1) // 2)
+    caption = "The paper's validation loss ends at 0.046 at depth 4."
+    with sheet.figure("losses", "Autoencoder loss", caption, height=height) as figure:
+        for method, axes in _panels(figure, encoders).items():
+            losses = sheet.published("losses", method=method)
+            axes.plot(losses["epoch"], losses["training"], label="Training")
+            final = losses["validation"].iloc[-1]
+            axes.plot(
+                losses["epoch"],
+                losses["validation"],
+                "--",
+                label=f"Validation, ends at {final:.3f}",
+            )
+            axes.set(xlabel="Epoch", ylabel="MSE, standardised", ylim=(0, None))
+            restarts = losses["restarts"].iloc[0]
+            axes.legend(title=f"After {restarts} dead start(s)" if restarts else None)
+    with sheet.figure(
+        "reconstruction", "Mean spectrum and its reconstruction", height=height
+    ) as figure:
+        for method, axes in _panels(figure, encoders).items():
+            means = sheet.published("reconstruction", method=method)
+            plots.curve(axes, sheet, means["original"], label="Original")
+            plots.curve(axes, sheet, means["reconstructed"], linestyle="--", label="Reconstructed")
+            axes.set_ylabel(f"Mean {sheet.value_label.lower()}")
+            axes.legend()
+    with sheet.figure("features", "Encoder features of the samples", height=height) as figure:
+        for method, axes in _panels(figure, encoders).items():
+            features = matrix_of(sheet.published("encoded", method=method))
+            shown = features[rows_to_draw(len(features))].T
+            axes.plot(np.arange(1, len(shown) + 1), shown, color=style.BLUE, lw=0.5, alpha=0.4)
+            axes.set(xlabel="Feature", ylabel="Activation")

@@ -1,0 +1,39 @@
+"""A stage's study and data, checked before any long work starts."""
+
+from phytospec.datasets.dataset import Dataset
+from phytospec.datasets.store import read_dataset
+from phytospec.errors import InputError
+from phytospec.pipeline import layout
+from phytospec.studies.catalogue import load_study, read_yaml
+from phytospec.studies.core.case import Case, cases_of
+from phytospec.studies.core.study import Study
+
+
+def configured_study(name: str) -> Study:
+    return load_study(name, read_yaml(layout.PARAMS))
+
+
+def usable_cases(study: Study, data: Dataset) -> list[Case]:
+    """The data set's cases for a study. Raises InputError if there is none, or one is unfit."""
+    cases = cases_of(data, study.task)
+    try:
+        if not cases:
+            needs, has = (
+                ("numbers", "classes") if study.task == "regression" else ("classes", "numbers")
+            )
+            names = ", ".join(map(repr, data.targets))
+            raise InputError(
+                f"{study.name} is a {study.task} and needs {needs}, but {names} holds {has}"
+            )
+        for case in cases:
+            study.folds(case)
+    except InputError as error:
+        raise InputError(f"{(layout.SETS / data.name).as_posix()}: {error}") from error
+    return cases
+
+
+def prepared(name: str, dataset: str) -> tuple[Study, Dataset, list[Case]]:
+    """The study, and the data that its prepare stage left."""
+    study = configured_study(name)
+    data = read_dataset(layout.work_folder(name, dataset) / "data")
+    return study, data, usable_cases(study, data)

@@ -1,0 +1,36 @@
+"""Where a project keeps things, relative to its root. `dvc.yaml` names the same paths."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
+PRESETS = Path("presets.yaml")
+VERSION = Path("phytospec-version.txt")
+SETS = Path("data/sets")
+WORK = Path("data/work")
+REPORTS = Path("reports")
+METRICS = REPORTS / "metrics"
+PROVENANCE = "provenance.json"
+
+
+def work_folder(name: str, dataset: str) -> Path:
+    return WORK / name / dataset
+
+
+def result_folder(name: str, dataset: str) -> Path:
+    """The results of a study, or of `compare`, on a data set."""
+    return REPORTS / ("compare" if name == "compare" else f"studies/{name}") / dataset
+
+
+def metrics_folder(name: str, dataset: str) -> Path:
+    return METRICS / name / dataset
+
+
+def result_folders(name: str, dataset: str) -> tuple[Path, Path]:
+    return result_folder(name, dataset), metrics_folder(name, dataset)
+
+
+def stored_results(root: Path) -> list[tuple[str, str]]:
+    """The (study or `compare`, data set) of every result in a project."""
+    folders = [*(root / REPORTS).glob("studies/*/*/"), *(root / REPORTS).glob("compare/*/")]
+    return sorted((path.parent.name, path.name) for path in folders if path.name[0] != ".")

@@ -1,0 +1,21 @@
+"""Gather every result into the verdicts, the summary and one HTML report."""
+
+from phytospec.pipeline import layout
+from phytospec.pipeline.provenance import Fingerprints
+from phytospec.reporting.summary import write_summary
+from phytospec.studies.catalogue import STUDIES
+
+
+def run() -> None:
+    fingerprints = Fingerprints()
+    results = [
+        result
+        for study in STUDIES
+        for result in layout.stored_results(fingerprints.root)
+        if result[0] == study
+    ]
+    behind = {
+        layout.result_folder(*result): bool(fingerprints.behind(*result)) for result in results
+    }
+    write_summary(behind, layout.REPORTS)
+    fingerprints.write("summary", "", layout.REPORTS)

@@ -1,0 +1,1 @@
+"""Whole projects: making one, running a preset in a copy, and checking that results reproduce."""

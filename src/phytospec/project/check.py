@@ -1,0 +1,107 @@
+"""The reproducibility check: are the results current, and does a fresh run give them again?"""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from phytospec.datasets.description import read_description
+from phytospec.datasets.load import load_dataset
+from phytospec.errors import InputError
+from phytospec.pipeline import layout
+from phytospec.pipeline.provenance import Fingerprints
+from phytospec.pipeline.version import version_record
+from phytospec.project.differences import differences
+from phytospec.project.overrides import override_params
+from phytospec.project.presets import listed_results
+from phytospec.project.scratch import copy_project
+from phytospec.project.tools import dvc, require_project
+
+Result = tuple[str, str]
+
+
+@dataclass
+class Findings:
+    faults: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    n_files: int = 0
+
+
+def check_project(root: Path) -> Findings:
+    """Check the project as it stands, with any uncommitted edits. It is only read."""
+    require_project(root)
+    results = sorted({*listed_results(root), *layout.stored_results(root)})
+    findings = Findings(faults=list(stale_results(root, results)))
+    if findings.faults:
+        return findings
+    available = [result for result in results if _has_data(root, result, findings)]
+    with tempfile.TemporaryDirectory(prefix="phytospec-check-") as temporary:
+        scratch = Path(temporary)
+        copy_project(root, scratch)
+        lists = defaultdict(list, {f"{name}.datasets": [] for name, _ in results})
+        for name, dataset in available:
+            lists[f"{name}.datasets"].append(dataset)
+        override_params(scratch, lists)
+        dvc(scratch, "repro", "--force")
+        folders = [folder for result in available for folder in layout.result_folders(*result)]
+        files = {file for folder in folders for file in _compared(folder, "**/*", root, scratch)}
+        if available == results:
+            files |= _compared(layout.REPORTS, "*", root, scratch)
+        for file in sorted(files):
+            findings.faults += [
+                f"{file.as_posix()}: {line}" for line in _compare(file, root, scratch)
+            ]
+        findings.n_files = len(files)
+    return findings
+
+
+def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
+    """Yield a line for each result that is missing, or behind its code, parameters or data."""
+    version = root / layout.VERSION
+    if version.exists() and version.read_text(encoding="utf-8") != version_record():
+        yield f"{layout.VERSION}: the results were made with another installed version; run dvc repro"
+    fingerprints, listed = Fingerprints(root), listed_results(root)
+    for result in results:
+        folder = layout.result_folder(*result).as_posix()
+        remedy = "run dvc repro" if result in listed else "rerun it (make public) or delete it"
+        if not (root / folder).exists():
+            yield f"{folder}: missing; {remedy}"
+        elif stages := fingerprints.behind(*result):
+            yield f"{folder}: behind the code, parameters or data of {', '.join(stages)}; {remedy}"
+    if fingerprints.behind("summary"):
+        yield f"{layout.REPORTS}: the summary is behind the code or data; run dvc repro"
+
+
+def _has_data(root: Path, result: Result, findings: Findings) -> bool:
+    folder = root / layout.SETS / result[1]
+    if not read_description(folder / "dataset.yaml").public:
+        return True
+    try:
+        load_dataset(folder)
+    except InputError as error:
+        # With a mirror the data are meant to be there, so their absence must not pass.
+        said = findings.faults if os.environ.get("PHYTOSPEC_MIRROR") else findings.skipped
+        said.append(
+            f"{layout.result_folder(*result).as_posix()}: not rerun, for want of data: {error}"
+        )
+        return False
+    return True
+
+
+def _compared(folder: Path, pattern: str, *roots: Path) -> set[Path]:
+    """The tables and metrics files in any copy of a folder."""
+    suffix = ".json" if folder.is_relative_to(layout.METRICS) else ".csv"
+    return {
+        file.relative_to(root) for root in roots for file in (root / folder).glob(pattern + suffix)
+    }
+
+
+def _compare(file: Path, root: Path, scratch: Path) -> Iterator[str]:
+    if not (root / file).exists():
+        yield "made by the rerun, but not among the results"
+    elif not (scratch / file).exists():
+        yield "among the results, but not made by the rerun"
+    else:
+        yield from differences(root / file, scratch / file)

@@ -1,0 +1,98 @@
+"""Compare two copies of a table or metrics file, within the tolerances stated here."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+# Tolerances on the scale of the error: a share of the value, or for figures between 0 and 1 a
+# difference. A row gets a network's tolerance when one of its cells names the network.
+LINEAR = 1e-4
+NETWORKS = {"CAE": 0.3, "MLP": 0.05}
+
+_SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
+# Figures that can lie near zero, and the column that gives their scale.
+_SCALED_BY = {"bias": "rmse", "effect": "rival_loss", "low": "rival_loss", "high": "rival_loss"}
+_KEY_COLUMNS = (
+    "study",
+    "dataset",
+    "case",
+    "claim",
+    "figure",
+    "protocol",
+    "fold",
+    "method",
+    "setting",
+)
+
+Row = Mapping[str, str]
+
+
+def differences(committed: Path, rerun: Path) -> Iterator[str]:
+    """Yield a line with the key and both values for each difference."""
+    before, after = _read(committed), _read(rerun)
+    if len(before) != len(after):
+        yield f"rows: committed {len(before)}, rerun {len(after)}"
+        return
+    columns = list(before[0]) if before else []
+    if after and columns != list(after[0]):
+        yield f"keys: committed {columns}, rerun {list(after[0])}"
+        return
+    # Rounding errors follow a column's large values, not each small one.
+    floors = {name: 0.01 * max(abs(_number(row[name]) or 0) for row in before) for name in columns}
+    for line, (old, new) in enumerate(zip(before, after, strict=True), start=2):
+        for name in columns:
+            if not _agrees(name, old, new, floors[name]):
+                key = name if committed.suffix == ".json" else f"{_place(old, line)}, {name}"
+                yield f"{key}: committed {old[name] or 'nothing'}, rerun {new[name] or 'nothing'}"
+
+
+def _read(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        if path.suffix == ".json":
+            return [{key: str(value) for key, value in json.load(stream).items()}]
+        return list(csv.DictReader(stream, restval=""))
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(cell)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _place(row: Row, line: int) -> str:
+    names = [row[name] for name in _KEY_COLUMNS if row.get(name)]
+    return f"line {line} ({', '.join(names)})" if names else f"line {line}"
+
+
+def _tolerance(row: Row) -> float:
+    words = set(
+        re.findall(r"\w+", " ".join(row.get(name, "") for name in ("method", "favoured", "rival")))
+    )
+    return max((NETWORKS[name] for name in words & NETWORKS.keys()), default=LINEAR)
+
+
+def _agrees(name: str, old: Row, new: Row, floor: float) -> bool:
+    if old[name] == new[name]:
+        return True
+    if name.startswith("paper"):
+        return False
+    # The baseline in a metrics file is never a network, whatever the tracked method is.
+    tolerance = LINEAR if name == "baseline" else _tolerance(old)
+    if (margin := _number(old.get(f"{name}_margin", ""))) is not None:
+        return margin <= tolerance  # a discrete choice may change only if it was that close
+    before, after = _number(old[name]), _number(new[name])
+    if before is None or after is None:
+        return False
+    is_rate = "error rate" in (old.get("error"), old.get("loss")) or "accuracy" in old.get(
+        "figure", ""
+    )
+    if is_rate or _SHARES.search(name):
+        scale = 1.0
+    else:
+        scale = abs(_number(old.get(_SCALED_BY.get(name, name), "")) or 0)
+    return abs(after - before) <= tolerance * max(scale, floor)

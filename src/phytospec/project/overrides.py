@@ -1,0 +1,56 @@
+"""Edit YAML files, keeping their comments."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from phytospec.errors import InputError, suggestion
+from phytospec.output import write_text
+from phytospec.pipeline import layout
+from phytospec.studies.catalogue import read_yaml
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[Any]:
+    """Yield a YAML file's content, and write it back afterwards."""
+    yaml = YAML()
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 200
+    yaml.representer.add_representer(
+        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    content = yaml.load(path)
+    yield content
+    text = StringIO()
+    yaml.dump(content, text)
+    write_text(text.getvalue(), path)
+
+
+def read_preset(root: Path, name: str) -> dict[str, Any]:
+    presets = read_yaml(root / layout.PRESETS)
+    if name not in presets:
+        raise InputError(f"{layout.PRESETS} has no preset {name!r}{suggestion(name, presets)}")
+    return presets[name]
+
+
+def override_params(root: Path, overrides: Mapping[str, Any]) -> None:
+    """Set dotted keys in `params.yaml`, passing over the studies that the project lacks."""
+    with editing(root / layout.PARAMS) as params:
+        for key, value in overrides.items():
+            *sections, last = key.split(".")
+            if key.partition(".")[0] not in params:
+                continue
+            section = params
+            for part in (*sections, last):
+                if not isinstance(section, dict) or part not in section:
+                    raise InputError(f"{layout.PRESETS}: {layout.PARAMS} has no key {key}")
+                parent, section = section, section[part]
+            if isinstance(section, list) and isinstance(value, list):
+                section.clear()  # in place, so the list stays on its line
+                section.extend(value)
+            else:
+                parent[last] = value

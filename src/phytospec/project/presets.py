@@ -1,0 +1,57 @@
+"""Run the pipeline with a named set of overrides."""
+
+import shutil
+from pathlib import Path
+
+from phytospec.output import replacing
+from phytospec.pipeline import layout
+from phytospec.project.overrides import override_params, read_preset
+from phytospec.project.scratch import copy_project
+from phytospec.project.tools import dvc, require_project
+from phytospec.studies.catalogue import read_yaml
+
+_SCRATCH = Path(".presets")
+_EXPORTS = Path("exports")
+
+
+def run_preset(root: Path, name: str) -> Path:
+    """Run a preset in a copy of the project, and return the folder that has its report.
+
+    A preset that only lists other data sets gives results under the project's own parameters, so
+    they go to `reports/`. Any other preset's go to `exports/<name>/`.
+    """
+    require_project(root, (layout.PIPELINE, layout.PARAMS, layout.PRESETS))
+    overrides = read_preset(root, name)
+    scratch = root / _SCRATCH / name
+    copy_project(root, scratch)
+    override_params(scratch, overrides)
+    listed = listed_results(scratch)
+    for result in set(layout.stored_results(scratch)) - set(listed):
+        for folder in layout.result_folders(*result):
+            shutil.rmtree(scratch / folder)
+    dvc(scratch, "repro")
+    if not all(key.endswith(".datasets") for key in overrides):
+        _replace(scratch / layout.REPORTS, root / _EXPORTS / name)
+        return root / _EXPORTS / name
+    for result in listed:
+        for folder in layout.result_folders(*result):
+            _replace(scratch / folder, root / folder)
+    if (root / layout.VERSION).exists():
+        shutil.copy(scratch / layout.VERSION, root / layout.VERSION)
+    dvc(root, "repro", "--single-item", "summary")
+    return root / layout.REPORTS
+
+
+def listed_results(root: Path) -> list[tuple[str, str]]:
+    """The (study or `compare`, data set) of every result that `params.yaml` asks for."""
+    return [
+        (name, str(dataset))
+        for name, section in read_yaml(root / layout.PARAMS).items()
+        if isinstance(section, dict)
+        for dataset in section.get("datasets") or []
+    ]
+
+
+def _replace(source: Path, target: Path) -> None:
+    with replacing(target) as made:
+        shutil.copytree(source, made)

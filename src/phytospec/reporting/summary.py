@@ -1,0 +1,67 @@
+"""All results together: the verdicts, one figure, a Markdown summary and one HTML file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+
+from phytospec.output import write_csv, write_text
+from phytospec.reporting import plots, style
+from phytospec.reporting.pages import render
+from phytospec.reporting.reading import read_page, read_table
+from phytospec.reporting.sheet import DIGITS
+from phytospec.validation.protocol import LEAK_FREE, PUBLISHED
+
+_ORIGINS = ("real", "simulated")
+
+
+def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
+    """Summarise result folders, each given with whether it is behind the code or parameters."""
+    pages = [
+        read_page(result) | {"behind": late, "link": quote(result.relative_to(folder).as_posix())}
+        for result, late in behind.items()
+    ]
+    errors = pd.concat(read_table(result / "tables/errors.csv") for result in behind)
+    proposed = errors[errors["role"] == "proposed"].drop(columns="role").fillna({"case": ""})
+    verdicts = {}
+    for origin in _ORIGINS:
+        tables = [
+            page["verdicts"]
+            .assign(
+                **{"Study": page["study"], "Data": page["dataset"] + " (behind)" * page["behind"]}
+            )
+            .loc[:, ["Study", "Data", *page["verdicts"].columns]]
+            for page in pages
+            if page["origin"] == origin
+        ]
+        if tables:
+            verdicts[origin] = pd.concat(tables)
+
+    _draw_protocols(proposed, folder / "protocols.png")
+    write_csv(pd.concat(page["claims"] for page in pages), folder / "claims.csv", DIGITS)
+    write_csv(errors, folder / "errors.csv", DIGITS)
+    context = {"pages": pages, "verdicts": verdicts, "figure": folder / "protocols.png"}
+    write_text(render("reporting/templates/summary.md", **context), folder / "README.md")
+    write_text(render("reporting/templates/index.html", **context), folder / "index.html")
+
+
+def _draw_protocols(errors: pd.DataFrame, path: Path) -> None:
+    by_origin = {origin: errors[errors["data"] == origin] for origin in _ORIGINS}
+    by_origin = {origin: rows for origin, rows in by_origin.items() if len(rows)}
+    with style.figure(path, 7.5, 1.1 + 0.4 * len(by_origin) + 0.27 * len(errors)) as figure:
+        heights = [len(rows) for rows in by_origin.values()]
+        panels = figure.subplots(len(heights), height_ratios=heights, sharex=True, squeeze=False)
+        right = 1.05 * max(1, *errors[["published", "leak_free"]].max(axis=1) / errors["no_skill"])
+        for axes, (origin, rows) in zip(panels[:, 0], by_origin.items(), strict=True):
+            names = [
+                f"{row.study}: {row.method} on {row.dataset}" + f" ({row.case})" * bool(row.case)
+                for row in rows.itertuples()
+            ]
+            relative = rows[["published", "leak_free"]].div(rows["no_skill"], axis=0)
+            plots.protocol_pairs(axes, names, relative.set_axis([PUBLISHED, LEAK_FREE], axis=1))
+            axes.axvline(1, color=style.BLACK, linestyle=":", linewidth=1)
+            axes.set_title(f"{origin.capitalize()} data", loc="left", fontweight="bold")
+            axes.set_xlim(0, right)
+        axes.set_xlabel("Test error, relative to a model with no skill (1)")
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2)

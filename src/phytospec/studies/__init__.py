@@ -1,0 +1,1 @@
+"""The five papers: each one's settings, published protocol, methods and claims."""
