@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Without this, one of scikit-learn's estimator checks skips itself.
+os.environ["SCIPY_ARRAY_API"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -15,3 +18,10 @@ def mirror():
     if not folder:
         pytest.skip("needs public data: set PHYTOSPEC_MIRROR to a folder that holds them")
     return Path(folder)
+
+
+def pytest_sessionfinish(session):
+    """In CI the public data are at hand, so a skipped test is a fault."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -73,7 +73,7 @@ def describe(sheet: Sheet, study: Imisomap) -> None:
             axes.set(xlabel="Neighbours k", ylabel=sheet.with_unit(f"{name} of RMSECV"))
             axes.legend()
     with sheet.figure("predictions", "Predicted against measured") as figure:
-        for axes, method in zip(figure.subplots(1, 2, sharey=True), _EMBEDDINGS, strict=True):
+        for axes, method in zip(figure.subplots(1, 2), _EMBEDDINGS, strict=True):
             plots.predicted_against_measured(axes, sheet, method)
 
 

@@ -67,9 +67,7 @@ def describe(sheet: Sheet, study: Pothos) -> None:
 
     absorption = chlorophyll_absorption(sheet.case.wavelengths)
     if sheet.view.has_wavelengths and absorption.any():
-        caption = (
-            "The curve is PROSPECT-D's for chlorophyll a and b together; the paper draws each."
-        )
+        caption = "The curve is PROSPECT-D's for chlorophyll a + b; the paper draws each."
         title = "BiPLS-SPA's bands over chlorophyll absorption"
         with sheet.figure("absorption", title, caption) as figure:
             axes = figure.subplots()

@@ -61,7 +61,7 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
     """Yield a line for each result that is missing, or behind its code, parameters or data."""
     version = root / layout.VERSION
     if version.exists() and version.read_text(encoding="utf-8") != version_record():
-        yield f"{layout.VERSION}: the results were made with another installed version; run dvc repro"
+        yield f"{layout.VERSION}: another version made the results; run dvc repro"
     fingerprints, listed = Fingerprints(root), listed_results(root)
     for result in results:
         folder = layout.result_folder(*result).as_posix()

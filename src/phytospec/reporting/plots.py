@@ -96,8 +96,11 @@ def predicted_against_measured(axes: Axes, sheet: Sheet, method: str) -> None:
         )
     middle = float(sheet.case.y.mean())
     axes.axline((middle, middle), slope=1, color=style.GREY, linewidth=0.8, zorder=0)
+    spans = [*axes.get_xlim(), *axes.get_ylim()]
     axes.set(
         title=method,
+        xlim=(min(spans), max(spans)),
+        ylim=(min(spans), max(spans)),
         xlabel=sheet.with_unit(f"Measured {sheet.case.target}"),
         ylabel=sheet.with_unit("Predicted"),
     )

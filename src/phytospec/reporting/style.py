@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 
 from phytospec.output import replacing
 
@@ -16,6 +18,7 @@ from phytospec.output import replacing
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 BLUE, ORANGE, GREEN, PINK, YELLOW, SKY, BLACK, GREY = COLOURS
 MARKERS = "os^Dv<>P"
+_DPI = 200
 
 _WIDE_COVERAGE_FONTS = (
     "Noto Sans CJK SC",
@@ -46,7 +49,7 @@ def drawable(text: object) -> str:
 
 @contextmanager
 def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
-    """Yield an empty figure, sized in inches, and save it to `path` afterwards.
+    """Yield an empty figure, sized in inches, and save it to `path` as PNG afterwards.
 
     Titles, axis labels and legends go through `drawable`; do the same to tick labels.
     """
@@ -67,7 +70,10 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
         yield made
         for text in made.findobj(Text):
             text.set_text(drawable(text.get_text()))
-        with replacing(path) as target:
-            made.savefig(
-                target, dpi=150, metadata={"Software": None} if path.suffix == ".png" else None
-            )
+        picture = BytesIO()
+        made.savefig(picture, format="png", dpi=_DPI)
+    # A palette makes the files, which are committed, a third of the size.
+    with replacing(path) as target:
+        Image.open(picture).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+            target, format="png", dpi=(_DPI, _DPI)
+        )

@@ -11,13 +11,12 @@ from phytospec.errors import InputError
 from phytospec.preprocessing import MSC
 from phytospec.selection import CARS, RandomFrog
 from phytospec.studies.core.case import Case, Outcome, best_of, matrix_of, spectra_trace
-from phytospec.studies.core.regression import fit_selector, regress, regress_on_bands
+from phytospec.studies.core.regression import fit_selector, regress
 from phytospec.studies.core.settings import Count, HoldoutValidation, Seed, Settings, Several, Share
 from phytospec.studies.core.study import ALL_BANDS, Claim, Study, beats
 from phytospec.studies.eggplant_encoding import Autoencoder, depth_method, encode
 from phytospec.validation import spxy
 from phytospec.validation.protocol import Fold, holdout_fold
-from phytospec.validation.statistics import error
 
 FROG = "Random Frog"
 CAE = "CAE"
@@ -123,7 +122,7 @@ class Eggplant(Study):
             selector = fit_selector(frog, corrected, case, fold)
             traces = {"frog": pd.DataFrame({"probability": frog.probabilities_})}
         bands = selector.get_support()
-        outcome = regress_on_bands(corrected, bands, case, fold, settings.max_components)
+        outcome = regress(corrected, case, fold, settings.max_components, bands)
         return {job: replace(outcome, traces=traces)}
 
     def choose(self, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
@@ -134,8 +133,4 @@ class Eggplant(Study):
         features = case.encodings.get((fold.protocol, fold.number, depth_method(depth)))
         if features is None:
             features = matrix_of(encode(self.autoencoder, depth, case, fold)["encoded"])
-        outcome = regress(features, case, fold, self.methods.max_components)
-        if not fold.judges_on_test:
-            return replace(outcome, judged_error=outcome.inner_error)
-        test_error = error(case.y[fold.test], outcome.predicted[fold.test], self.task)
-        return replace(outcome, judged_error=test_error)
+        return regress(features, case, fold, self.methods.max_components)

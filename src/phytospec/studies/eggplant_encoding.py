@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from phytospec.autoencoder import ConvAutoencoder
 from phytospec.parallel import parallel_map
@@ -26,6 +26,13 @@ class Autoencoder(Settings):
     learning_rate: Positive
     validation_share: Share
     scatter_correct: bool
+
+    @field_validator("kernel_size")
+    @classmethod
+    def _is_odd(cls, size: int) -> int:
+        if size % 2 == 0:
+            raise ValueError("it should be odd")
+        return size
 
     @model_validator(mode="after")
     def _has_filters_for_every_depth(self) -> Self:

@@ -50,7 +50,8 @@ class Imisomap(Study):
         super().check(case)
         if len(case.y) > MAX_SAMPLES:
             raise InputError(
-                f"ISOMAP takes at most {MAX_SAMPLES:,} samples, and {case.target!r} has {len(case.y):,}"
+                f"ISOMAP takes at most {MAX_SAMPLES:,} samples, "
+                f"and {case.target!r} has {len(case.y):,}"
             )
 
     def published_folds(self, case: Case) -> list[Fold]:

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from phytospec import selection
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
 from phytospec.studies.core.case import Case, Choice, Outcome, spectra_trace
-from phytospec.studies.core.regression import fit_selector, regress, regress_on_bands
+from phytospec.studies.core.regression import fit_selector, regress
 from phytospec.studies.core.settings import (
     Count,
     HoldoutValidation,
@@ -133,8 +133,9 @@ class Pothos(Study):
         chosen["SPA"] = self._spa(np.ones_like(chosen["BiPLS"]), corrected, case, fold)
         chosen["BiPLS-SPA"] = self._spa(chosen["BiPLS"], corrected, case, fold)
 
+        # SPA scores whole models, so the splits that chose its bands choose its components too.
         outcomes = {
-            name: regress_on_bands(corrected, bands, case, fold, settings.max_components)
+            name: regress(corrected, case, fold, settings.max_components, bands, "SPA" in name)
             for name, bands in chosen.items()
         }
         all_bands = regress(corrected, case, fold, settings.max_components)
