@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from phytospec.pls.engine import Floats
 from phytospec.pls.folds import Folds
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest
 

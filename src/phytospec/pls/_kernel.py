@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from phytospec.errors import InputError
 from phytospec.pls._validation import check_inputs
-from phytospec.pls.engine import Floats
 from phytospec.pls.folds import Folds
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred
 
 

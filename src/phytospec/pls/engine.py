@@ -1,21 +1,29 @@
-"""The compiled PLS loop: every fold or resample and every component count in one pass.
+"""The compiled PLS loops: every fold or resample and every component count in one pass.
 
 A model is a weight for each row: 0 or 1 for a fold, a count for a bootstrap draw. Scores are formed
-for all rows but centred, orthogonalised and normalised under those weights, so the rows of weight
-zero receive that model's predictions and no row is ever copied. One matrix product a component
-serves all models (Rännar et al., J. Chemom. 8 (1994) 111; Dayal and MacGregor, 11 (1997) 73).
+for all rows but centred and orthogonalised under those weights, so the rows of weight zero receive
+that model's predictions and no row is ever copied. Eight models run side by side (see `lanes`).
 
-Numba's cache sees only the file that a function is in, so compiled code never calls across files.
+`_fit_rows` works on the spectra or their kernel XX' (Rännar et al., J. Chemom. 8 (1994) 111), and
+`fit_gram` on X'X (Dayal and MacGregor, J. Chemom. 11 (1997) 73).
 """
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-
-# Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+from phytospec.pls.lanes import (
+    WIDTH,
+    Floats,
+    above,
+    compiled,
+    dot,
+    empty_lanes,
+    load,
+    multiply,
+    multiply_transposed,
+    spread,
+    store,
+    subtract,
+)
 
 # Relative sizes below which a vector is rounding error, and its model has no more components.
 RESIDUAL_FLOOR = 1e-14
@@ -42,117 +50,214 @@ def fit_weighted(
     explained : (n_models, n_components), each component's sum of squares of y; 0 past the rank.
     """
     n_models, n = weights.shape
-    m = matrix.shape[1]
     residuals = np.empty((n_models, n_components + 1, n))
-    coefficients = np.empty((n_models, n_components + 1, m))
-    explained = np.empty((n_models, n_components))
-    scores = np.empty((n_models, n_components, n))
-    rotations = np.empty((n_models, n_components, m))
-    weighted = np.empty((n_models, n))
-    products = np.empty((n_models, n))
-    directions = weighted if is_kernel else np.empty((n_models, m))
-    total_weight = np.empty(n_models)
-    residual_floor = np.empty(n_models)
-    rank = np.empty(n_models, np.int64)
+    coefficients = np.empty((n_models, n_components + 1, matrix.shape[1]))
+    explained = np.empty((n_models, 1, n_components))
+    size = _total_squares(matrix, is_kernel)
+    for first in range(0, n_models, WIDTH):
+        fits = _fit_rows(matrix, is_kernel, size, y, _to_lanes(weights, first), n_components)
+        _from_lanes(fits[0], residuals, first)
+        _from_lanes(fits[1], coefficients, first)
+        _from_lanes(fits[2], explained, first)
+    return residuals, coefficients, explained[:, 0]
 
-    size = 0.0  # the sum of squares of the spectra
+
+@compiled
+def score_weighted(
+    matrix: Floats, is_kernel: bool, y: Floats, weights: Floats, held_out: Floats, n_components: int
+) -> tuple[Floats, Floats]:
+    """As `fit_weighted`, but keep only what cross-validation needs.
+
+    Returns
+    -------
+    press : (n_components,), the squared residuals of all models, weighted by `held_out`.
+    coefficients : (m,), of the last model with all components.
+    """
+    n_models, n = weights.shape
+    press, last_model = np.zeros(n_components), np.empty(matrix.shape[1])
+    size = _total_squares(matrix, is_kernel)
+    for first in range(0, n_models, WIDTH):
+        residuals, coefficients, _ = _fit_rows(
+            matrix, is_kernel, size, y, _to_lanes(weights, first), n_components
+        )
+        test, n_lanes = _to_lanes(held_out, first), min(WIDTH, n_models - first)
+        scratch = residuals[0]
+        for a in range(n_components):
+            errors = residuals[a + 1]
+            for i in range(n):
+                store(scratch, i, load(test, i) * load(errors, i))
+            store(scratch, 0, dot(scratch, errors, n))
+            for lane in range(n_lanes):
+                press[a] += scratch[0, lane]
+        for j in range(len(last_model)):
+            last_model[j] = coefficients[n_components, j, n_lanes - 1]
+    return press, last_model
+
+
+@compiled
+def _fit_rows(
+    matrix: Floats, is_kernel: bool, size: float, y: Floats, weights: Floats, n_components: int
+) -> tuple[Floats, Floats, Floats]:
+    """The three results of `fit_weighted` for eight models, as lanes."""
+    n, m = matrix.shape
+    residuals, coefficients = empty_lanes(n_components + 1, n), empty_lanes(n_components + 1, m)
+    explained = empty_lanes(1, n_components)
+    scores, rotations = empty_lanes(n_components, n), empty_lanes(n_components, m)
+    projectors = empty_lanes(n_components + 1, n)  # weights x score / its sum of squares
+    weighted = projectors[n_components]  # weights x the current residual
+
+    zero = spread(0.0)
+    total = mean = y_squares = n_rows = zero
     for i in range(n):
-        if is_kernel:
-            size += matrix[i, i]
-        else:
-            for j in range(m):
-                size += matrix[i, j] * matrix[i, j]
+        weight = load(weights, i)
+        total += weight
+        mean += weight * y[i]
+        y_squares += weight * (y[i] * y[i])
+        n_rows += above(weight, 0.0)
+    mean /= total
+    for i in range(n):
+        store(residuals[0], i, y[i] - mean)
+        store(weighted, i, load(weights, i) * (y[i] - mean))
+    for j in range(m):
+        store(coefficients[0], j, zero)
 
-    for f in range(n_models):
-        total, mean, squares, n_rows = 0.0, 0.0, 0.0, 0
-        for i in range(n):
-            total += weights[f, i]
-            mean += weights[f, i] * y[i]
-            squares += weights[f, i] * y[i] * y[i]
-            n_rows += weights[f, i] > 0
-        mean /= total
-        for i in range(n):
-            residuals[f, 0, i] = y[i] - mean
-            weighted[f, i] = weights[f, i] * (y[i] - mean)
-        for j in range(m):
-            coefficients[f, 0, j] = 0.0
-        total_weight[f] = total
-        residual_floor[f] = RESIDUAL_FLOOR**2 * squares
-        rank[f] = n_rows - 1 if n_rows <= m else m
-
+    alive = spread(1.0)
     for a in range(n_components):
-        if not is_kernel:
-            np.dot(weighted, matrix, directions)
-        np.dot(directions, matrix.T, products)
+        score, rotation, projector = scores[a], rotations[a], projectors[a]
+        if is_kernel:
+            for i in range(n):
+                store(rotation, i, load(weighted, i))
+        else:
+            multiply_transposed(matrix, weighted, rotation)
+        multiply(matrix, rotation, score)
 
-        for f in range(n_models):
-            mean, residual_norm, direction_norm, score_norm, loading = 0.0, 0.0, 0.0, 0.0, 0.0
-            if a < rank[f]:
-                for i in range(n):
-                    mean += weights[f, i] * products[f, i]
-                    residual_norm += weighted[f, i] * weighted[f, i]
-                mean /= total_weight[f]
-                for i in range(n):
-                    products[f, i] -= mean
-                for j in range(m):
-                    direction_norm += directions[f, j] * directions[f, j]
-                    rotations[f, a, j] = directions[f, j]
-                # Only the last score overlaps in theory, but rounding brings the others back.
-                for earlier in range(a - 1, -1, -1):
-                    overlap = 0.0
-                    for i in range(n):
-                        overlap += weights[f, i] * scores[f, earlier, i] * products[f, i]
-                    for i in range(n):
-                        products[f, i] -= overlap * scores[f, earlier, i]
-                    for j in range(m):
-                        rotations[f, a, j] -= overlap * rotations[f, earlier, j]
-                for i in range(n):
-                    score_norm += weights[f, i] * products[f, i] * products[f, i]
-                    loading += weighted[f, i] * products[f, i]
+        residual_norm = dot(weighted, weighted, n)
+        noise = PRODUCT_FLOOR**2 * size * residual_norm
+        alive *= (
+            above(n_rows, a + 1) * (a < m) * above(residual_norm, RESIDUAL_FLOOR**2 * y_squares)
+        )
+        if is_kernel:
+            score_floor = noise * size
+        else:
+            direction_norm = dot(rotation, rotation, m)
+            alive *= above(direction_norm, noise)
+            score_floor = SINGULAR_VALUE_FLOOR**2 * size * direction_norm
 
-                noise = PRODUCT_FLOOR**2 * size * residual_norm
-                if is_kernel:
-                    collapsed = score_norm <= noise * size
-                else:
-                    collapsed = (
-                        direction_norm <= noise
-                        or score_norm <= SINGULAR_VALUE_FLOOR**2 * size * direction_norm
-                    )
-                if collapsed or residual_norm <= residual_floor[f]:
-                    rank[f] = a
+        mean = dot(weights, score, n) / total
+        for i in range(n):
+            store(score, i, load(score, i) - mean)
+        # Only the last score overlaps in theory, but rounding brings the others back.
+        for earlier in range(a - 1, -1, -1):
+            overlap = dot(projectors[earlier], score, n)
+            subtract(score, overlap, scores[earlier], n)
+            subtract(rotation, overlap, rotations[earlier], m)
 
-            if a < rank[f]:
-                scale = 1.0 / np.sqrt(score_norm)
-                loading *= scale
-                for i in range(n):
-                    score = scale * products[f, i]
-                    residual = residuals[f, a, i] - loading * score
-                    scores[f, a, i] = score
-                    residuals[f, a + 1, i] = residual
-                    weighted[f, i] = weights[f, i] * residual
-                for j in range(m):
-                    rotation = scale * rotations[f, a, j]
-                    rotations[f, a, j] = rotation
-                    coefficients[f, a + 1, j] = coefficients[f, a, j] + loading * rotation
-                explained[f, a] = loading * loading
-            else:
-                for i in range(n):
-                    residuals[f, a + 1, i] = residuals[f, a, i]
-                for j in range(m):
-                    coefficients[f, a + 1, j] = coefficients[f, a, j]
-                explained[f, a] = 0.0
+        for i in range(n):
+            store(projector, i, load(weights, i) * load(score, i))
+        score_norm = dot(projector, score, n)
+        alive *= above(score_norm, score_floor)
+        inverse = alive / (score_norm + (1.0 - alive))
+        loading = inverse * dot(weighted, score, n)
+        store(explained[0], a, loading * loading * score_norm)
+        before, after = residuals[a], residuals[a + 1]
+        for i in range(n):
+            residual = load(before, i) - loading * load(score, i)
+            store(after, i, residual)
+            store(weighted, i, load(weights, i) * residual)
+            store(projector, i, inverse * load(projector, i))
+        before, after = coefficients[a], coefficients[a + 1]
+        for j in range(m):
+            store(after, j, load(before, j) + loading * load(rotation, j))
     return residuals, coefficients, explained
 
 
 @compiled
-def held_out_squares(residuals: Floats, held_out: Floats) -> Floats:
-    """Sum the squared residuals of each model's held-out rows, for 1, 2, ... components."""
-    n_models, n_counts, n = residuals.shape
-    sums = np.empty(n_counts - 1)
-    for a in range(1, n_counts):
-        total = 0.0
-        for f in range(n_models):
-            for i in range(n):
-                total += held_out[f, i] * residuals[f, a, i] * residuals[f, a, i]
-        sums[a - 1] = total
-    return sums
+def fit_gram(gram: Floats, m: int, n_components: int) -> Floats:
+    """Fit eight models to their first `m` bands, at no cost per row.
+
+    Parameters
+    ----------
+    gram : (p + 1, p + 1, WIDTH)
+        [X y]'[X y] of each model's centred training rows.
+
+    Returns
+    -------
+    coefficients : (n_components, m, WIDTH)
+    """
+    coefficients = empty_lanes(n_components, m)
+    rotations, loadings = empty_lanes(n_components, m), empty_lanes(n_components + 1, m)
+    covariances = loadings[n_components]  # X' times the current residual
+    size = zero = spread(0.0)
+    for j in range(m):
+        store(covariances, j, load(gram[-1], j))
+        size += load(gram[j], j)
+    noise = PRODUCT_FLOOR**2 * size * load(gram[-1], len(gram) - 1)
+
+    alive = spread(1.0)
+    for a in range(n_components):
+        rotation, loading = rotations[a], loadings[a]
+        for j in range(m):
+            store(rotation, j, load(covariances, j))
+        alive *= (a < m) * above(dot(rotation, rotation, m), noise)
+        for earlier in range(a - 1, -1, -1):
+            subtract(rotation, dot(loadings[earlier], rotation, m), rotations[earlier], m)
+        for j in range(m):
+            store(loading, j, dot(gram[j], rotation, m))
+
+        score_norm = dot(rotation, loading, m)
+        alive *= above(score_norm, PRODUCT_FLOOR * size * dot(rotation, rotation, m))
+        inverse = alive / (alive * score_norm + (1.0 - alive))
+        step = inverse * dot(rotation, covariances, m)
+        subtract(covariances, step, loading, m)
+        before, after = coefficients[a - 1], coefficients[a]
+        for j in range(m):
+            store(after, j, (load(before, j) if a else zero) + step * load(rotation, j))
+            store(loading, j, inverse * load(loading, j))
+    return coefficients
+
+
+@compiled
+def centre(values: Floats, out: Floats) -> None:
+    """out = values less their column means, in which a constant column is exactly zero."""
+    n, m = values.shape
+    mean = np.zeros(m)
+    for i in range(n):
+        for j in range(m):
+            mean[j] += values[i, j] - values[0, j]
+    for j in range(m):
+        mean[j] = values[0, j] + mean[j] / n
+    for i in range(n):
+        for j in range(m):
+            out[i, j] = values[i, j] - mean[j]
+
+
+@compiled
+def _total_squares(matrix: Floats, is_kernel: bool) -> float:
+    n, m = matrix.shape
+    sums = np.zeros(m)
+    for i in range(n):
+        if is_kernel:
+            sums[i] = matrix[i, i]
+        else:
+            for j in range(m):
+                sums[j] += matrix[i, j] * matrix[i, j]
+    return sums.sum()
+
+
+@compiled
+def _to_lanes(weights: Floats, first: int) -> Floats:
+    """Eight rows from `first` on; past the end, the last one again."""
+    lanes = empty_lanes(1, weights.shape[1])[0]
+    for lane in range(WIDTH):
+        row = weights[min(first + lane, len(weights) - 1)]
+        for i in range(len(row)):
+            lanes[i, lane] = row[i]
+    return lanes
+
+
+@compiled
+def _from_lanes(lanes: Floats, out: Floats, first: int) -> None:
+    for a in range(out.shape[1]):
+        for lane in range(min(WIDTH, len(out) - first)):
+            for i in range(out.shape[2]):
+                out[first + lane, a, i] = lanes[a, i, lane]

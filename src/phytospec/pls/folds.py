@@ -1,13 +1,14 @@
 """Cross-validation splits as row weights, which is how the engine takes them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from phytospec.errors import InputError
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.validation.splits import resolve_cv
 
 
@@ -23,14 +24,23 @@ class Folds:
     def from_cv(cls, cv: Any, X: Floats, y: Floats, groups: ArrayLike | None = None) -> Self:
         """Take anything that scikit-learn takes as `cv`. Splits need not cover every row."""
         splits = resolve_cv(cv, X, y, groups)
-        rows = np.arange(len(y))
         train, test = np.zeros((2, len(splits), len(y)))
         for index, (train_rows, test_rows) in enumerate(splits):
             if not len(train_rows):
                 raise InputError(f"cv: split {index + 1} has no training rows")
-            train[index] = np.bincount(rows[train_rows], minlength=len(y))
+            np.add.at(train[index], train_rows, 1.0)
             if len(test_rows):
-                test[index] = np.bincount(rows[test_rows], minlength=len(y))
-        if not test.any():
+                np.add.at(test[index], test_rows, 1.0)
+        n_predictions = float(test.sum())
+        if not n_predictions:
             raise InputError("cv: no split holds out a row")
-        return cls(train, test, float(test.sum()))
+        return cls(train, test, n_predictions)
+
+    @cached_property
+    def parts(self) -> list[NDArray[np.intp]]:
+        """Each fold's rows, if every row is held out once and trained on otherwise; else none."""
+        held_out = self.test == 1
+        fits = self.n_predictions == held_out.shape[1] and held_out.any(axis=0).all()
+        if fits and held_out.any(axis=1).all() and np.array_equal(self.train, ~held_out):
+            return [np.flatnonzero(rows) for rows in held_out]
+        return []

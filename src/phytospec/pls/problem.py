@@ -6,25 +6,27 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from phytospec.pls.engine import Floats, fit_weighted, held_out_squares
+from phytospec.pls.engine import centre, fit_weighted, score_weighted
 from phytospec.pls.folds import Folds
+from phytospec.pls.lanes import WIDTH, Floats
+from phytospec.pls.tall import gram_is_faster, gram_press
 
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
-BLOCK_VALUES = 16_000  # models go through the engine in blocks whose scores stay in cache
-MIN_BLOCK = 32  # but matrix products need this many to run at full speed
+BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
 
 def centred(values: Floats) -> Floats:
     """A copy less its column means, in which a constant column is exactly zero."""
-    shifted = np.subtract(values, values[0], dtype=np.float64, order="C")
-    shifted -= shifted.mean(axis=0)
-    return shifted
+    table = np.ascontiguousarray(values, dtype=np.float64).reshape(len(values), -1)
+    out = np.empty(table.shape)
+    centre(table, out)
+    return out.reshape(values.shape)
 
 
 def kernel_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
     """Whether forming XX' once costs less than applying X and X' for every component."""
-    passes = max(n_models, 4) * n_components
-    kernel_cost = n_samples * (n_bands / 4 + passes)
+    passes = -(-n_models // WIDTH) * n_components
+    kernel_cost = n_samples * (n_bands / 7 + passes)
     return n_samples <= MAX_KERNEL_ROWS and kernel_cost < 2 * n_bands * passes
 
 
@@ -55,7 +57,7 @@ class Problem:
 
     def fit(self, weights: Floats) -> Iterator[Fits]:
         """Fit a model for each row of `weights`, a block at a time so that memory is bounded."""
-        block = max(MIN_BLOCK, BLOCK_VALUES // (self.n_components * max(self.matrix.shape)))
+        block = WIDTH * (1 + BLOCK_VALUES // (WIDTH * self.n_components * max(self.matrix.shape)))
         for start in range(0, len(weights), block):
             models = slice(start, start + block)
             yield Fits(
@@ -70,11 +72,10 @@ class Problem:
 
     def rmsecv(self, folds: Folds) -> Floats:
         """The pooled error of all held-out rows, for 1, 2, ... components."""
-        squares = sum(
-            held_out_squares(fits.residuals, folds.test[fits.models])
-            for fits in self.fit(folds.train)
+        press, _ = score_weighted(
+            self.matrix, self.is_kernel, self.y, folds.train, folds.test, self.n_components
         )
-        return np.sqrt(squares / folds.n_predictions)
+        return np.sqrt(press / folds.n_predictions)
 
     def held_out_residuals(self, folds: Folds) -> Floats:
         """(n_samples, n_components): averaged if a row is held out often, NaN if never."""
@@ -87,6 +88,8 @@ class Problem:
 
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
     """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
+    if gram_is_faster(*X.shape, n_components, folds):
+        return np.sqrt(gram_press(X, y, n_components, folds) / folds.n_predictions)
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
 
 

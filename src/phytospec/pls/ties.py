@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 
 
 def error_tolerance(y: Floats) -> float:

@@ -13,8 +13,8 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.errors import InputError
-from phytospec.pls.engine import Floats
 from phytospec.pls.folds import Folds
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, cross_validate
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
 

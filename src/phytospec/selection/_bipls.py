@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem
 from phytospec.pls.ties import first_lowest
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector
 from phytospec.selection._resampling import subsamples

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import first_lowest
 from phytospec.selection._base import Indices
 

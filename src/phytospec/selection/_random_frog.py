@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import largest_first
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
 from phytospec.selection._subsets import SubsetModels

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import RandomState
 
-from phytospec.pls.engine import Floats
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred, ratio
 from phytospec.selection._base import Calibration, Indices
 

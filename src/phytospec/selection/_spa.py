@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import fdtri
 
 from phytospec.errors import InputError
-from phytospec.pls.engine import Floats
 from phytospec.pls.folds import Folds
+from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector

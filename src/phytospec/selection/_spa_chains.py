@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phytospec.pls.engine import Floats, compiled
+from phytospec.pls.lanes import Floats, compiled
 from phytospec.selection._base import Indices
 
 RESIDUAL_FLOOR = 1e-13  # of a band's own sum of squares; what X'X holds below this is rounding

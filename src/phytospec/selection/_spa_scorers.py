@@ -1,152 +1,167 @@
-"""SPA's two scorers. Each gives the held-out RMSE of every prefix of every chain."""
+"""SPA's two scorers. Each gives the held-out RMSE of every prefix of every chain.
+
+Eight chains are scored side by side, as the engine's lanes.
+"""
 
 import numpy as np
 
-from phytospec.pls.engine import Floats, compiled
+from phytospec.pls.engine import fit_gram
 from phytospec.pls.folds import Folds
-from phytospec.pls.gram import fit_grams
+from phytospec.pls.lanes import (
+    WIDTH,
+    Floats,
+    above,
+    compiled,
+    dot,
+    empty_lanes,
+    load,
+    spread,
+    store,
+    subtract,
+)
 from phytospec.selection._base import Indices
 
 COLLINEAR = 1e-20  # a band with less of its sum of squares left than this adds nothing
 MAX_LEVERAGE = 1 - 1e-9  # past it, the other rows cannot predict this one
-MODELS_PER_BLOCK = 64
 
 
 def least_squares_errors(X: Floats, y: Floats, chains: Indices, folds: Folds | None) -> Floats:
     """Least squares with an intercept; without `folds`, leave-one-out."""
-    bands = np.ascontiguousarray(X.T)
-    if folds is None:
-        every_row = np.ones((1, len(y)))
-        squares = _least_squares_press(bands, y, chains, every_row, every_row, True)
-        return np.sqrt(squares / len(y))
-    squares = _least_squares_press(bands, y, chains, folds.train, folds.test, False)
-    return np.sqrt(squares / folds.n_predictions)
+    every_row = np.ones((1, len(y)))
+    used = folds or Folds(every_row, every_row, len(y))
+    press = _least_squares_press(X, y, chains, used.train, used.test, folds is None)
+    return np.sqrt(press / used.n_predictions)
 
 
 def pls_errors(X: Floats, y: Floats, chains: Indices, folds: Folds, max_components: int) -> Floats:
     """PLS, with the best component count for each prefix."""
-    n_folds, length = len(folds.train), chains.shape[1]
-    columns = np.vstack([X.T, y])
-    block = max(1, MODELS_PER_BLOCK // n_folds)
-    squares = np.empty(chains.shape)
-    for start in range(0, len(chains), block):
-        some = chains[start : start + block]
-        train, test = _cross_products(columns, some, folds.train, folds.test)
-        for size in range(1, length + 1):
-            coefficients = fit_grams(train, train[length], size, min(size, max_components))
-            squares[start : start + block, size - 1] = _lowest_press(coefficients, test, n_folds)
-    return np.sqrt(squares.clip(min=0) / folds.n_predictions)
+    press = _pls_press(X, y, chains, folds.train, folds.test, min(max_components, chains.shape[1]))
+    return np.sqrt(press.clip(min=0) / folds.n_predictions)
+
+
+@compiled
+def _gather(X: Floats, y: Floats, chains: Indices, first: int) -> Floats:
+    """The bands of eight chains from `first` on, and then y: (length + 1, n, WIDTH)."""
+    length = chains.shape[1]
+    columns = empty_lanes(length + 1, len(y))
+    for i in range(len(y)):
+        for lane in range(WIDTH):
+            chain = min(first + lane, len(chains) - 1)
+            for k in range(length):
+                columns[k, i, lane] = X[i, np.uintp(chains[chain, k])]
+            columns[length, i, lane] = y[i]
+    return columns
 
 
 @compiled
 def _least_squares_press(
-    bands: Floats, y: Floats, chains: Indices, train: Floats, test: Floats, leave_one_out: bool
+    X: Floats, y: Floats, chains: Indices, train: Floats, test: Floats, leave_one_out: bool
 ) -> Floats:
     """Gram-Schmidt under each fold's weights: one factorisation scores all prefixes."""
-    n_chains, length = chains.shape
-    n = len(y)
+    n, (n_chains, length) = len(y), chains.shape
     press = np.zeros((n_chains, length))
-    basis, weighted = np.empty((length + 1, n)), np.empty((length + 1, n))
-    residuals, leverages = np.empty(n), np.empty(n)
-    for chain in range(n_chains):
+    basis, projectors = empty_lanes(length + 1, n), empty_lanes(length + 1, n)
+    work = empty_lanes(3, n)
+    residuals, leverages, sums = work[0], work[1], work[2]
+    for first in range(0, n_chains, WIDTH):
+        columns = _gather(X, y, chains, first)
         for fold in range(len(train)):
             for i in range(n):
-                residuals[i], leverages[i] = y[i], 0.0
+                store(residuals, i, spread(y[i]))
+                store(leverages, i, spread(0.0))
             for k in range(length + 1):  # the intercept comes first
-                size = 0.0
+                axis, projector, column = basis[k], projectors[k], columns[k - 1]
                 for i in range(n):
-                    basis[k, i] = bands[chains[chain, k - 1], i] if k else 1.0
-                    size += basis[k, i] * basis[k, i]
+                    store(axis, i, load(column, i) if k else spread(1.0))
+                size = dot(axis, axis, n)
                 for earlier in range(k):
-                    overlap = 0.0
-                    for i in range(n):
-                        overlap += weighted[earlier, i] * basis[k, i]
-                    for i in range(n):
-                        basis[k, i] -= overlap * basis[earlier, i]
-                norm, slope = 0.0, 0.0
+                    subtract(axis, dot(projectors[earlier], axis, n), basis[earlier], n)
                 for i in range(n):
-                    norm += train[fold, i] * basis[k, i] * basis[k, i]
-                    slope += train[fold, i] * basis[k, i] * residuals[i]
-                inverse = 1.0 / norm if norm > COLLINEAR * size else 0.0
+                    store(projector, i, train[fold, i] * load(axis, i))
+                norm = dot(projector, axis, n)
+                independent = above(norm, COLLINEAR * size)
+                inverse = independent / (norm + (1.0 - independent))
+                subtract(residuals, inverse * dot(projector, residuals, n), axis, n)
+
+                total = unpredictable = spread(0.0)
                 for i in range(n):
-                    weighted[k, i] = inverse * train[fold, i] * basis[k, i]
-                    residuals[i] -= inverse * slope * basis[k, i]
-                total = 0.0
-                if leave_one_out:
-                    for i in range(n):
-                        leverages[i] += weighted[k, i] * basis[k, i]
-                        error = residuals[i] / (1.0 - leverages[i])
-                        total += error * error if leverages[i] < MAX_LEVERAGE else np.inf
-                else:
-                    for i in range(n):
-                        total += test[fold, i] * residuals[i] * residuals[i]
-                if k:
-                    press[chain, k - 1] += total
+                    store(projector, i, inverse * load(projector, i))
+                    error = load(residuals, i)
+                    if leave_one_out:
+                        leverage = load(leverages, i) + load(projector, i) * load(axis, i)
+                        store(leverages, i, leverage)
+                        unpredictable += above(leverage, MAX_LEVERAGE)
+                        error /= 1.0 - leverage
+                    total += test[fold, i] * error * error
+                store(sums, 0, total)
+                store(sums, 1, unpredictable)
+                for lane in range(min(WIDTH, n_chains - first) if k else 0):
+                    press[first + lane, k - 1] += np.inf if sums[1, lane] else sums[0, lane]
     return press
 
 
 @compiled
-def _cross_products(
-    columns: Floats, chains: Indices, train: Floats, test: Floats
-) -> tuple[Floats, Floats]:
-    """[X y]'[X y] of training and of held-out rows, both about the training means.
-
-    `columns` holds the bands and then y as rows. The last axis of the results runs over chains and,
-    within a chain, over folds.
-    """
+def _pls_press(
+    X: Floats, y: Floats, chains: Indices, train: Floats, test: Floats, max_components: int
+) -> Floats:
     n_chains, length = chains.shape
-    n_folds, n = train.shape
-    size = length + 1
-    products = np.empty((2, size, size, n_chains * n_folds))
-    values, scaled, product = np.empty((size, n)), np.empty((size, n)), np.empty((size, size))
-    for chain in range(n_chains):
-        for fold in range(n_folds):
-            for k in range(size):
-                column = columns[chains[chain, k] if k < length else len(columns) - 1]
-                total, mean, squares, spread = 0.0, 0.0, 0.0, 0.0
-                for i in range(n):
-                    total += train[fold, i]
-                    mean += train[fold, i] * column[i]
-                    squares += column[i] * column[i]
-                mean /= total
-                for i in range(n):
-                    values[k, i] = column[i] - mean
-                    spread += train[fold, i] * values[k, i] * values[k, i]
-                if k < length and spread <= COLLINEAR * squares:  # constant in the training rows
-                    values[k].fill(0.0)
-            for side in range(2):
-                weights = test[fold] if side else train[fold]
-                for k in range(size):
-                    for i in range(n):
-                        scaled[k, i] = weights[i] * values[k, i]
-                np.dot(scaled, values.T, product)
-                for j in range(size):
-                    for k in range(size):
-                        products[side, j, k, chain * n_folds + fold] = product[j, k]
-    return products[0], products[1]
+    lowest = np.full((n_chains, length), np.inf)
+    press = empty_lanes(length, max_components)
+    for first in range(0, n_chains, WIDTH):
+        columns = _gather(X, y, chains, first)
+        press.fill(0.0)
+        for fold in range(len(train)):
+            _centre_on(columns, train[fold])
+            gram, held_out = _gram(columns, train[fold]), _gram(columns, test[fold])
+            for last in range(length):
+                size = last + 1
+                coefficients = fit_gram(gram, size, min(size, max_components))
+                for a in range(len(coefficients)):  # y'y - 2 b'X'y + b'X'Xb on the held-out rows
+                    slopes = coefficients[a]
+                    total = load(held_out[length], length) - 2.0 * dot(
+                        held_out[length], slopes, size
+                    )
+                    for j in range(size):
+                        slope, row = load(slopes, j), held_out[j]
+                        total += slope * (slope * load(row, j) + 2.0 * dot(row, slopes, j))
+                    store(press[last], a, load(press[last], a) + total)
+        for lane in range(min(WIDTH, n_chains - first)):
+            for last in range(length):
+                for a in range(min(last + 1, max_components)):
+                    lowest[first + lane, last] = min(
+                        lowest[first + lane, last], press[last, a, lane]
+                    )
+    return lowest
 
 
 @compiled
-def _lowest_press(coefficients: Floats, test: Floats, n_folds: int) -> Floats:
-    """Each chain's y'y - 2 b'X'y + b'X'Xb, summed over its folds, at the best component count."""
-    n_components, size, n_models = coefficients.shape
-    last = len(test) - 1
-    lowest = np.full(n_models // n_folds, np.inf)
-    press, inner = np.empty(n_models), np.empty(n_models)
-    for a in range(n_components):
-        for f in range(n_models):
-            press[f] = test[last, last, f]
-        for j in range(size):
-            for f in range(n_models):
-                inner[f] = 0.5 * test[j, j, f] * coefficients[a, j, f] - test[last, j, f]
-            for k in range(j):
-                for f in range(n_models):
-                    inner[f] += test[j, k, f] * coefficients[a, k, f]
-            for f in range(n_models):
-                press[f] += 2.0 * coefficients[a, j, f] * inner[f]
-        for chain in range(len(lowest)):
-            total = 0.0
-            for fold in range(n_folds):
-                total += press[chain * n_folds + fold]
-            lowest[chain] = min(lowest[chain], total)
-    return lowest
+def _centre_on(columns: Floats, weights: Floats) -> None:
+    """Subtract the weighted means. A band that is constant in those rows becomes exactly zero."""
+    anchor, total = weights.argmax(), weights.sum()
+    for k in range(len(columns)):
+        column = columns[k]
+        origin, shift = load(column, anchor), spread(0.0)
+        for i in range(len(weights)):
+            shift += weights[i] * (load(column, i) - origin)
+        mean = origin + shift / total
+        for i in range(len(weights)):
+            store(column, i, load(column, i) - mean)
+
+
+@compiled
+def _gram(columns: Floats, weights: Floats) -> Floats:
+    """The weighted products of all pairs of columns, skipping rows of weight zero."""
+    size = len(columns)
+    gram, packed = empty_lanes(size, size), empty_lanes(size, len(weights))
+    count = 0
+    for i in range(len(weights)):
+        if weights[i]:
+            for k in range(size):
+                store(packed[k], count, np.sqrt(weights[i]) * load(columns[k], i))
+            count += 1
+    for j in range(size):
+        for k in range(j + 1):
+            product = dot(packed[j], packed[k], count)
+            store(gram[j], k, product)
+            store(gram[k], j, product)
+    return gram

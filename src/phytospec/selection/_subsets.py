@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from phytospec.pls.engine import Floats, held_out_squares
-from phytospec.pls.problem import Problem
+from phytospec.pls.engine import score_weighted
+from phytospec.pls.lanes import Floats, compiled
+from phytospec.pls.problem import kernel_is_faster
 from phytospec.selection._base import Calibration, Indices
 
 
@@ -17,20 +18,31 @@ class SubsetModels:
         self.train = np.vstack([data.folds.train, self.all_rows])
         self.test = np.vstack([data.folds.test, 0 * self.all_rows])
 
-    def score(self, bands: Indices, rows: Floats | float = 1.0) -> tuple[float, Floats]:
+    def score(self, bands: Indices, rows: Floats | None = None) -> tuple[float, Floats]:
         """The lowest RMSECV over component counts, and |coefficients| of a fit to `rows`."""
-        X = self.data.X.take(bands, axis=1)
-        self.train[-1] = rows
-        problem = Problem.of(X, self.data.y, min(self.max_components, len(bands)), len(self.train))
-        squares = np.zeros(problem.n_components)
-        for fits in problem.fit(self.train):
-            squares += held_out_squares(fits.residuals, self.test[fits.models])
-        coefficients = fits.coefficients[-1, -1]
-        if problem.is_kernel:
-            coefficients = coefficients @ X
-        return (squares.min() / self.data.folds.n_predictions) ** 0.5, np.abs(coefficients)
+        if rows is not None:
+            self.train[-1] = rows
+        press, weights = self._fit(bands, self.train, self.test)
+        return (press / self.data.folds.n_predictions) ** 0.5, weights
 
     def weigh(self, bands: Indices) -> Floats:
         """|coefficients| of a fit to all rows."""
-        problem = Problem(self.data.X.take(bands, axis=1), False, self.data.y, self.max_components)
-        return np.abs(next(problem.fit(self.all_rows)).coefficients[0, -1])
+        return self._fit(bands, self.all_rows, self.all_rows)[1]
+
+    def _fit(self, bands: Indices, train: Floats, test: Floats) -> tuple[float, Floats]:
+        X = _columns(self.data.X, bands)
+        count = min(self.max_components, len(bands))
+        use_kernel = kernel_is_faster(*X.shape, len(train), count)
+        press, coefficients = score_weighted(
+            X @ X.T if use_kernel else X, use_kernel, self.data.y, train, test, count
+        )
+        return min(press.tolist()), np.abs(coefficients @ X if use_kernel else coefficients)
+
+
+@compiled
+def _columns(X: Floats, bands: Indices) -> Floats:
+    columns = np.empty((len(X), len(bands)))
+    for i in range(len(X)):
+        for j in range(len(bands)):
+            columns[i, j] = X[i, np.uintp(bands[j])]
+    return columns

@@ -15,6 +15,7 @@ from phytospec.validation.splits import Rows, Split
 
 Floats = NDArray[np.float64]
 
+MAX_MATRIX_ROWS = 2048  # up to here all distances are formed at once, in 32 MB
 SHORTLIST = 256  # rows that compete in one round
 CHUNK = 512  # rows on each side of a block of distances
 # Squared distances are rounded to this share of the largest, so that equal rows tie exactly and
@@ -70,7 +71,7 @@ def _split(tables: list[ArrayLike], test_size: float | int, groups: ArrayLike | 
     n_rows = len(spaces[0])
     n_train = n_rows - _count_test_rows(test_size, n_rows)
     if groups is None:
-        chosen = np.isin(np.arange(n_rows), _farthest_first(spaces, n_train))
+        chosen = np.bincount(_farthest_first(spaces, n_train), minlength=n_rows) > 0
     else:
         _, units, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
@@ -132,8 +133,7 @@ class _Points:
             squares = np.dot(-2 * ours[:, :-1], theirs[:, :-1].T)
             squares += ours[:, -1:]
             squares += theirs[:, -1].copy()
-            np.sqrt(np.abs(np.rint(squares, out=squares), out=squares), out=squares)
-            total = np.add(squares, total, out=squares)
+            total = np.add(_rounded_roots(squares), total, out=squares)
         return total
 
     def farthest_pair(self) -> tuple[float, int, int]:
@@ -160,18 +160,59 @@ class _Points:
 
 
 def _farthest_first(spaces: list[Floats], count: int) -> Rows:
-    """The first `count` rows in Kennard and Stone's order.
+    """The first `count` rows in Kennard and Stone's order."""
+    order = _order_at_once if len(spaces[0]) <= MAX_MATRIX_ROWS else _order_in_rounds
+    return np.fromiter(order(spaces), np.intp, count)
 
-    Each round chooses from a shortlist for as long as no other row could win, and then updates the
-    other rows with one matrix product.
+
+def _order_at_once(spaces: list[Floats]) -> Iterator[int]:
+    distances = _all_distances(spaces[0])
+    for space in spaces[1:]:
+        distances += _all_distances(space)
+    np.fill_diagonal(distances, -np.inf)
+    first, second = sorted(divmod(int(distances.argmax()), len(distances)))
+    yield from (first, second)
+    yield from _greedy(distances, np.minimum(distances[first], distances[second]))
+
+
+def _all_distances(values: Floats) -> Floats:
+    """Scaled, as in `_Points`, so that the largest is 1 / sqrt(RESOLUTION)."""
+    values = values - values[0]
+    if values.shape[1] == 1:
+        line = values[:, 0] * (RESOLUTION**-0.5 / (np.ptp(values) or 1.0))
+        gaps = line[:, None] - line
+        return np.abs(gaps, out=gaps)
+    squares = values @ values.T
+    halves = squares.diagonal() / 2
+    squares -= halves
+    squares -= halves[:, None]
+    squares *= 1 / RESOLUTION / (squares.min() or 1.0)
+    return _rounded_roots(squares)
+
+
+def _rounded_roots(squares: Floats) -> Floats:
+    return np.sqrt(np.abs(np.rint(squares, out=squares), out=squares), out=squares)
+
+
+def _greedy(distances: Floats, gaps: Floats) -> Iterator[int]:
+    """Keep yielding the row with the largest gap to those chosen; `distances` has -inf for self."""
+    while True:
+        best = int(gaps.argmax())
+        yield best
+        np.minimum(gaps, distances[best], out=gaps)
+
+
+def _order_in_rounds(spaces: list[Floats]) -> Iterator[int]:
+    """Each round chooses from a shortlist for as long as no other row could win, and then updates
+    the other rows with one matrix product.
     """
     points = _Points([_Points.of(space).spaces[0] for space in spaces])
-    order = list(points.farthest_pair()[1:])
+    places = np.array(points.farthest_pair()[1:])
     # Unchosen rows are kept at the front of `points`; `rows` says which is where.
     rows = np.arange(len(spaces[0]))
     nearest = np.full(len(rows), np.inf)
-    places = np.array(order)
-    while len(order) < count:
+    while True:
+        yield from rows[places]
         chosen = points[places]
         n_left = len(rows) - len(places)
         holes = places[places < n_left]
@@ -183,8 +224,6 @@ def _farthest_first(spaces: list[Floats], count: int) -> Rows:
             part = slice(start, start + CHUNK)
             np.minimum(nearest[part], chosen.distances(points[part]).min(axis=0), out=nearest[part])
         places = np.fromiter(_choose_from_shortlist(points, rows, nearest), np.intp)
-        order.extend(rows[places])
-    return np.array(order[:count])
 
 
 def _choose_from_shortlist(points: _Points, rows: Rows, nearest: Floats) -> Iterator[int]:
@@ -195,9 +234,7 @@ def _choose_from_shortlist(points: _Points, rows: Rows, nearest: Floats) -> Iter
     candidates, gaps = points[shortlist], nearest[shortlist]
     distances = candidates.distances(candidates)
     np.fill_diagonal(distances, -np.inf)
-    while True:
-        best = gaps.argmax()
+    for best in _greedy(distances, gaps):
         if (gaps[best], -rows[shortlist[best]]) < to_beat:
             return
         yield shortlist[best]
-        np.minimum(gaps, distances[best], out=gaps)

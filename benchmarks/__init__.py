@@ -1,0 +1,1 @@
+"""Timings beside the fastest alternatives; see docs/performance.md."""
