@@ -15,6 +15,7 @@ from phytospec.spectra import Spectra
 
 _MOST_COLUMNS = 40
 _MOST_LINES = 200
+_PIXELS_A_SIDE = 14
 
 
 def inspect(path: Path, options: dict[str, object], plot: Path | None) -> str:
@@ -60,18 +61,27 @@ def _dataset(path: Path) -> tuple[list[str], dict[str, Spectra]]:
 
 def _cube(header: EnviHeader) -> tuple[list[str], dict[str, Spectra]]:
     """Describe a cube, and take a spread of its raw pixels as spectra."""
-    sizes = {"l": header.lines, "s": header.samples, "b": header.bands}
-    order = {"bil": "lbs", "bip": "lsb", "bsq": "bls"}[header.interleave]
-    stored = np.memmap(
-        header.binary_path(), header.dtype, "r", header.offset, tuple(sizes[axis] for axis in order)
+    from phytospec.imaging.cube import open_cube
+
+    cube = open_cube(header.path)
+    n_lines, n_samples, _ = cube.shape
+    lines = range(0, n_lines, -(-n_lines // _PIXELS_A_SIDE))
+    pixels = np.concatenate(
+        [cube.read(n, n + 1)[0, :: -(-n_samples // _PIXELS_A_SIDE)] for n in lines]
     )
-    cube = stored.transpose([order.index(axis) for axis in "lsb"])
-    pixels = cube[:: -(-header.lines // 14), :: -(-header.samples // 14)].reshape(-1, header.bands)
-    wavelengths = header.wavelengths
-    grid = np.arange(1.0, header.bands + 1) if wavelengths is None else wavelengths
     meta = pd.DataFrame({"id": np.arange(len(pixels)).astype(str)})
-    sample = Spectra(pixels.astype(float), grid, meta, "unknown", wavelengths is not None)
-    return [_fact("Bands", _bands(sample))], {"": sample}
+    sample = Spectra(
+        pixels.astype(float), cube.wavelengths, meta, cube.quantity, cube.has_wavelengths
+    )
+    advice = "To get spectra from it, describe it in a dataset.yaml"
+    advice += "." if cube.quantity == "reflectance" else ", with its white and dark references."
+    storage = f"{header.interleave.upper()}, {header.dtype.name}"
+    return [
+        _fact("Cube", f"{counted(n_lines, 'line')} of {counted(n_samples, 'pixel')} ({storage})"),
+        _fact("Bands", _bands(sample)),
+        _fact("Values", f"{_values(sample)}, in a spread of {counted(len(sample), 'pixel')}"),
+        *_section("Notes", [*cube.notes, advice]),
+    ], {"": sample}
 
 
 def _spectra(spectra: Spectra, notes: tuple[str, ...]) -> list[str]:

@@ -1,6 +1,7 @@
 """Which of a table's names are bands, and at which wavelengths."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,12 +20,15 @@ AXIS_NAME = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NAME = re.compile(
-    r"([^\W\d_](?:log\(?1/r\)?|\D)*?|)(\d{1,6}(?:[.,]\d+)*(?:e[+-]?\d{1,2})?)\s*(\D*|\W*cm\W*1\W*)",
+    r"([^\W\d_](?:log\(?1/r\)?|\D)*?|)"
+    r"(\d{1,6}(?: \d{3})?(?:[.,]\d+)*(?:e[+-]?\d{1,2})?)"
+    r"\s*(\D*|\W*cm\W*1\W*)"
 )
 _NUMBERED = re.compile(
     r"(?:\w+_)?(?:band|b|x|v|var|f|feature|ch|channel|wave|wl|spc|nir|波段|)\W*_?"
 )
 _WAVENUMBER = re.compile(r"wave\W?number|cm\W*1|cm⁻¹", re.IGNORECASE)
+_THOUSAND = re.compile(r"(?<![\d.,])[1-9]([.,])\d{3}(?!\d)")
 _NM_RANGE = (150, 30_000)
 _MOST_STRAYS = 3
 
@@ -40,7 +44,7 @@ class Bands(NamedTuple):
 
 def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
     """Split a name such as "Wave_350 nm" into its prefix, number and suffix."""
-    parts = _NAME.fullmatch(name.strip().lower())
+    parts = _NAME.fullmatch(unicodedata.normalize("NFKC", name).strip().lower())
     number = notation.number(parts[2]) if parts else None
     return (parts[1].strip(), number, parts[3]) if parts and number is not None else None
 
@@ -53,16 +57,12 @@ def find_bands(
     A trait such as NDVI680800 or Chl1 belongs to no such family. `axis` is the title of the
     names, where they run down a column.
     """
-    families: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
-    for position, name in enumerate(names):
-        if parts := split_name(name, notation):
-            families[parts[0], parts[2]].append((position, parts[1]))
-    found = [
-        bands
-        for (before, after), members in families.items()
-        if prefix is None or before.strip("_. ") == prefix.lower().strip("_. ")
-        if (bands := _as_axis(members, before, after + axis))
-    ]
+    found = _families(names, notation, prefix, axis)
+    # "1.000" after "999" is a thousand, however the values are written.
+    if any(re.search(r"(?<![\d.,])[3-9]\d\d", name) for name in (*names[:50], *names[-50:])):
+        marks = {grouped[1] for name in names if (grouped := _THOUSAND.search(name))}
+        for mark in sorted(marks - {notation.thousands}):
+            found = max(found, _families(names, Notation(mark), prefix, axis), key=_n_bands)
     found.sort(key=lambda bands: -len(bands.positions))
     if len(found) > 1 and len(found[1].positions) >= len(found[0].positions) / 2:
         first, second = (names[bands.positions[0]].strip() for bands in found[:2])
@@ -71,6 +71,25 @@ def find_bands(
             "choose one with --band-prefix"
         )
     return found[0] if found else None
+
+
+def _families(
+    names: Sequence[str], notation: Notation, prefix: str | None, axis: str
+) -> list[Bands]:
+    families: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
+    for position, name in enumerate(names):
+        if parts := split_name(name, notation):
+            families[parts[0], parts[2]].append((position, parts[1]))
+    return [
+        bands
+        for (before, after), members in families.items()
+        if prefix is None or before.strip("_. ") == prefix.lower().strip("_. ")
+        if (bands := _as_axis(members, before, after + axis))
+    ]
+
+
+def _n_bands(families: list[Bands]) -> int:
+    return sum(len(bands.positions) for bands in families)
 
 
 def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands | None:
@@ -92,6 +111,9 @@ def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands 
     is_wavenumber = _WAVENUMBER.search(prefix + unit)
     wavelengths = 1e7 / numbers if is_wavenumber else to_nanometres(numbers)
     if wavelengths.min() < _NM_RANGE[0] or wavelengths.max() > _NM_RANGE[1]:
+        return None
+    # Rising reflectances could pass for micrometres, but no instrument stops short of the red.
+    if numbers.max() < 0.69 and not (prefix or unit):
         return None
     return Bands(positions, wavelengths, True, prefix)
 

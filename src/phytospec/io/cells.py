@@ -36,6 +36,10 @@ class Row(NamedTuple):
         """Return one cell, trimmed; nothing past the end of the row."""
         return self.cells[column].strip() if column < len(self.cells) else ""
 
+    def is_remark(self) -> bool:
+        """Say whether this is a title, a comment or a footnote, and no row of the table."""
+        return self.cells[0].startswith("# ") or not _is_filled(self.cells[1:])
+
     def trimmed(self) -> list[str]:
         """Return the cells, trimmed, without the empty ones at the end."""
         cells = [cell.strip() for cell in self.cells]
@@ -52,11 +56,20 @@ class Sheet:
     ) -> None:
         self.path, self.delimiter, self.name = path, delimiter, name
         self.head = list(islice(rows, _HEAD_ROWS))
+        self.is_short = len(self.head) < _HEAD_ROWS
         self._rest = rows
 
     def rows_from(self, position: int) -> Iterator[Row]:
         """Yield the rows from a position in `head` to the end of the table."""
         return chain(self.head[position:], self._rest)
+
+    def has_row_names(self, header: int) -> bool:
+        """Say whether the rows start with a cell that the header has no name for, as R writes."""
+        width = len(self.head[header].cells) + 1
+        below = self.head[header + 1 :]
+        return bool(below) and all(
+            len(row.cells) == width and row.cell(width - 1) for row in below[:20]
+        )
 
     def place(self, row: Row) -> str:
         """Name a row for a message."""

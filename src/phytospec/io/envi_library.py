@@ -49,4 +49,5 @@ def parse_library(header: EnviHeader) -> Parsed:
         quantity=quantity_named([axis]) or ("reflectance" if scale else None),
         scale=scale,
         usual_quantity="reflectance",
+        usual_scale=10000,
     )

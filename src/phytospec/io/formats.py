@@ -48,7 +48,6 @@ def parse_file(path: Path, options: ReadOptions) -> Parsed:
     if suffix == ".asd" and not content.lstrip().startswith((b"Wavelength", b"Text")):
         raise InputError(f"{path}: does not start as an ASD file does; it is damaged or cut short")
     lines = read_lines(path, content, options.encoding)
-    del content
     head = "\n".join(line[:80] for line in lines[:200] if suffix != ".csv" or len(line) < 500)
     for signature, parser, own_suffix in _TEXT_PARSERS:
         if suffix == own_suffix or signature.search(head):
@@ -71,11 +70,13 @@ def _parse_workbook(path: Path, options: ReadOptions) -> Parsed:
     return found.popitem()[1]
 
 
-def parse_folder(folder: Path, options: ReadOptions) -> tuple[list[Parsed], list[str]]:
-    """Parse the files in and under a folder, and return them with notes on those passed over."""
+def parse_folder(
+    folder: Path, paths: list[Path], options: ReadOptions, notes: list[str]
+) -> list[Parsed]:
+    """Parse a folder's files, and note those that are passed over."""
     files: list[Parsed] = []
     passed_over, n_values = [], 0
-    for path in _list_files(folder, options):
+    for path in paths:
         try:
             if not options.include and not _SPECTRA_SUFFIX.fullmatch(path.suffix):
                 raise NoSpectraError
@@ -91,16 +92,16 @@ def parse_folder(folder: Path, options: ReadOptions) -> tuple[list[Parsed], list
         matching = f" that match {options.include!r}" if options.include else ""
         raise InputError(f"{folder}: the folder has no files{matching}")
 
-    notes = []
     if passed_over:
         notes.append(f"{counted(len(passed_over), 'file')} without spectra: {named(passed_over)}.")
     if copies := _copies(files):
         names = named(parsed.path.name for parsed in copies)
         notes.append(f"{counted(len(copies), 'export')} of files read here left out: {names}.")
-    return [parsed for parsed in files if parsed not in copies], notes
+    return [parsed for parsed in files if parsed not in copies]
 
 
-def _list_files(folder: Path, options: ReadOptions) -> list[Path]:
+def list_files(folder: Path, options: ReadOptions) -> list[Path]:
+    """List the files in and under a folder, but for hidden ones and the lab sheet."""
     labels = Path(options.labels).resolve() if options.labels else None
     paths: list[Path] = []
     for parent, folders, names in os.walk(folder):
@@ -134,6 +135,7 @@ def _copies(files: list[Parsed]) -> set[Parsed]:
     for parsed in files:
         if parsed.meta is not None and originals:
             sources = parsed.meta.get("file", parsed.meta["id"]).astype("str").fillna("")
-            if all(stem(source.rpartition("/")[2]) in originals for source in sources):
+            names = (name for source in sources for name in source.split(" | "))
+            if all(stem(name.rpartition("/")[2]) in originals for name in names):
                 copies.add(parsed)
     return copies

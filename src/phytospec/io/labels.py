@@ -12,12 +12,22 @@ import pandas as pd
 from phytospec.errors import InputError
 from phytospec.io.cells import Sheet, read_sheets
 from phytospec.io.limits import check_shape
-from phytospec.io.metadata import find_column, id_rank, stem, text_table, typed, unused_name
+from phytospec.io.metadata import (
+    ends_in_id,
+    find_column,
+    id_rank,
+    stem,
+    text_table,
+    typed,
+    unused_name,
+)
 from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
 from phytospec.io.parquet import as_sheet, read_parquet
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.spectra import Spectra
+
+_MOST_COLUMNS_NOTED = 10
 
 
 def _loosely(name: str) -> str:
@@ -98,6 +108,11 @@ def join_labels(
 
     names = table.loc[is_used, match.column]
     labels = typed(table[is_used].drop(columns=match.column), match.notation, notes)
+    for name in labels.columns[labels.isna().any() & labels.notna().any()][:_MOST_COLUMNS_NOTED]:
+        empty = names[labels[name].isna()]
+        notes.append(
+            f"The column {name!r} is empty for {counted(len(empty), 'sample')}: {named(empty)}."
+        )
     labels = _one_row_an_id(labels, keys[is_used], names, path, notes)
     labels = labels.astype(
         dict.fromkeys(labels.select_dtypes("int64") if not has_row.all() else (), "Int64")
@@ -131,7 +146,9 @@ def _best_match(
     ]
     best = max(matches, key=lambda match: match.n_matched)
     if not best.n_matched:
-        shared = [column for column in best.table if column in meta and column != "id"]
+        shared = [
+            column for column in best.table if column in meta and meta["id"].iloc[0] == "row1"
+        ]
         fix = f"--id-column {shared[0]!r}" if shared else "--labels-id or --pattern"
         raise InputError(
             f"{path}: no id matches; the spectra are called {named(meta['id'][:3])} but the column "
@@ -143,7 +160,7 @@ def _best_match(
 def _key_columns(table: pd.DataFrame) -> list[str]:
     """Return the columns that could name samples. Numbers do only under a fitting title."""
     titled = [name for name in table if id_rank(name) is not None]
-    titled = titled or [name for name in table if re.search(r"(?i:\bid\b|_id$)|ID$", name)]
+    titled = titled or [name for name in table if ends_in_id(name)]
     wordy = [name for name in table.columns[:100] if table[name].str.contains(r"[^\d.,\s-]").any()]
     return list(dict.fromkeys([*(titled or table.columns[:1]), *wordy]))
 
@@ -167,22 +184,17 @@ def _read_table(
     position = _header_position(sheet, known, id_column)
     header = sheet.head[position]
     rows = [row for row in sheet.rows_from(position + 1) if row.cells != header.cells]
-    width = max(len(row.cells) for row in [header, *rows])
+    names = [cell.strip() for cell in header.cells]
+    # Where commas separate the cells, a cell too many on every line may be a decimal comma.
+    if sheet.has_row_names(position) and sheet.delimiter != ",":
+        names = ["", *names]
+    width = len(names)
     check_shape(sheet.path, len(rows), width)
-    names = [header.cell(column) for column in range(width)]
-    if (
-        rows
-        and all(len(row.cells) == len(header.cells) + 1 for row in rows)
-        and rows[0].cell(width - 1)
-    ):
-        raise InputError(
-            f"{sheet.place(header)}: the header has one name fewer than the rows have cells"
-        )
     for row in rows:
-        if len(row.trimmed()) > len(header.cells):
+        if len(row.trimmed()) > width:
             raise InputError(
                 f"{sheet.place(row)}: has {len(row.trimmed())} cells where the header has "
-                f"{len(header.cells)}; the line has a stray separator or a decimal comma"
+                f"{width}; the line has a stray separator or a decimal comma"
             )
     cells = [[row.cell(column) for column in range(width)] for row in rows]
     return text_table(names, cells), sheet.notation(rows[:1000], options.decimal)

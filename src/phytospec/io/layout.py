@@ -1,5 +1,6 @@
 """Where in a table the spectra lie: a sample a row, or a sample a column."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,16 @@ import numpy as np
 from phytospec.errors import InputError
 from phytospec.io.bands import AXIS_NAME, Bands, find_bands, split_name
 from phytospec.io.cells import Sheet
+from phytospec.io.metadata import id_rank
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
 
 _MOST_LEADING_COLUMNS = 4
+_SURELY_A_HEADER = 20
+_ID_TITLE = re.compile(
+    r"(?:sample|plot|plant|leaf|tree|tag|year|.*id|n[or])\W?(?:n[or])?\W?", re.IGNORECASE
+)
 
 
 class BandRow(NamedTuple):
@@ -27,6 +33,7 @@ class BandColumn(NamedTuple):
     position: int
     column: int
     title: str
+    has_wavelengths: bool
 
 
 def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandRow | BandColumn:
@@ -38,8 +45,10 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
         across = _band_row(sheet, notation, options.band_prefix, stop)
     if down and across:
         return _settle(sheet, notation, across, down)
-    if found := across or down:
-        return found
+    if across:
+        return across
+    if down and not _is_lab_sheet(sheet, down):
+        return down
     prefix = "" if options.band_prefix is None else f" that start with {options.band_prefix!r}"
     raise NoSpectraError(
         f"{sheet.path}: found no header or first column of band names{prefix}, "
@@ -48,40 +57,46 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
 
 
 def _band_row(sheet: Sheet, notation: Notation, prefix: str | None, stop: int) -> BandRow | None:
-    for position, row in enumerate(sheet.head[:stop]):
+    def bands_in(position: int) -> Bands | None:
+        row = sheet.head[position]
         bands = find_bands(row.cells, notation, sheet.place(row), prefix)
-        # A header has as many names as the table has columns, or a row of data passes for one.
-        if bands and not _is_data(sheet, position, bands, notation):
+        return bands if bands and not _is_data(sheet, position, bands) else None
+
+    for position in range(stop):
+        if bands := bands_in(position):
+            # A row of band numbers may stand above the row of their wavelengths.
+            below = (
+                None if bands.has_wavelengths or position + 1 == stop else bands_in(position + 1)
+            )
+            is_same_axis = below and np.array_equal(below.positions, bands.positions)
+            if below and is_same_axis and AXIS_NAME.fullmatch(sheet.head[position + 1].cell(0)):
+                return BandRow(position + 1, below)
             return BandRow(position, bands)
     return None
 
 
-def _is_data(sheet: Sheet, position: int, bands: Bands, notation: Notation) -> bool:
-    """Say whether rising numbers are only values: words or their like stand above or below."""
-    if bands.prefix:
+def _is_data(sheet: Sheet, position: int, bands: Bands) -> bool:
+    """Say whether a few rising numbers are only values, under a header of another kind."""
+    n_bands = len(bands.positions)
+    if (
+        bands.prefix
+        or n_bands >= _SURELY_A_HEADER
+        or id_rank(sheet.head[position].cell(0)) is not None
+    ):
         return False
-    if position and all(sheet.head[position - 1].cell(column) for column in bands.positions):
-        above = [sheet.head[position - 1].cell(column) for column in bands.positions]
-        if len(above) < 20 or all(notation.number(cell) is not None for cell in above):
-            return True
-    # Fractions that rise could be micrometres, but these do not crowd into so narrow a range.
-    cells = sheet.head[position].cells
-    is_micrometres = (notation.number(cells[bands.positions[0]]) or 100) < 100
-    return bands.has_wavelengths and is_micrometres and bands.wavelengths.min() < 170
+    return any(sum(map(bool, row.trimmed())) >= n_bands for row in sheet.head[:position])
 
 
 def _band_column(sheet: Sheet, notation: Notation) -> BandColumn | None:
-    found = (_axis_in(sheet, column, notation) for column in range(_MOST_LEADING_COLUMNS))
-    candidates = [candidate for candidate in found if candidate]
-    return min(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+    last = len(sheet.head[-1].trimmed()) - 1 if sheet.head else 0
+    columns = sorted({*range(_MOST_LEADING_COLUMNS), last})
+    candidates = [found for column in columns if (found := _axis_in(sheet, column, notation))]
+    return min(candidates)[1] if candidates else None
 
 
 def _axis_in(sheet: Sheet, column: int, notation: Notation) -> tuple[int, BandColumn] | None:
     """Return a column that could name the bands, after its rank: lower is more likely."""
-    names = [
-        row.cell(column) if any(map(str.strip, row.cells[column + 1 :])) else ""
-        for row in sheet.head
-    ]
+    names = ["" if row.is_remark() else row.cell(column) for row in sheet.head]
     start = next((n for n, name in enumerate(names) if _is_band_name(name, notation)), None)
     if start is None:
         return None
@@ -94,15 +109,15 @@ def _axis_in(sheet: Sheet, column: int, notation: Notation) -> tuple[int, BandCo
         return None
     if not (bands.has_wavelengths or bands.prefix or title):
         return None
-    # Ids such as 101, 102, 103 beside a lab's columns are no spectrum.
-    if not title and not bands.prefix and start and _is_lab_sheet(names[start - 1], bands):
-        return None
-    return 2 * (not bands.has_wavelengths) + (not title), BandColumn(start, column, title)
+    return 2 * (not bands.has_wavelengths) + (not title), BandColumn(
+        start, column, title, bands.has_wavelengths
+    )
 
 
-def _is_lab_sheet(title: str, bands: Bands) -> bool:
-    words = ("id", "sample", "plot", "plant", "leaf", "tree", "no", "year")
-    return title.lower().startswith(words) and len(title) < 10 and bands.has_wavelengths
+def _is_lab_sheet(sheet: Sheet, down: BandColumn) -> bool:
+    """Say whether a short column such as 201, 202, 203 has the title of a column of ids."""
+    above = sheet.head[down.position - 1].cell(down.column) if down.position else ""
+    return not down.title and sheet.is_short and bool(_ID_TITLE.fullmatch(above))
 
 
 def _is_band_name(name: str, notation: Notation) -> bool:
@@ -118,22 +133,27 @@ def _settle(
     sheet: Sheet, notation: Notation, across: BandRow, down: BandColumn
 ) -> BandRow | BandColumn:
     """Choose where both axes could be bands, as when samples are numbered 1001, 1002, ..."""
-    if down.title and across.position == down.position:
-        return down
-    columns = across.bands.positions[:50]
-    rows = sheet.head[across.position + 1 :][:50]
-    block = np.array([[notation.number(row.cell(n)) for n in columns] for row in rows], dtype=float)
+    columns, start = across.bands.positions[:50], max(across.position + 1, down.position)
+    block = np.array(
+        [[notation.number(row.cell(n)) for n in columns] for row in sheet.head[start:][:50]],
+        dtype=float,
+    )
     # A spectrum is smoother from band to band than from sample to sample.
     along_rows, along_columns = (_roughness(block, axis) for axis in (1, 0))
-    if down.title and not along_rows < along_columns / 10:
-        return down
+    is_wide = sheet.is_short and len(across.bands.positions) > len(sheet.head)
+    is_likelier = (
+        down.has_wavelengths
+        and not across.bands.has_wavelengths
+        and not across.bands.prefix.endswith("band")
+    )
+    if down.title or is_likelier:
+        return across if along_rows < along_columns / 10 and (is_wide or not down.title) else down
+    if across.position < down.position:
+        is_count = np.median(np.diff(across.bands.wavelengths)) == 1
+        return down if is_count and along_columns < along_rows / 10 else across
     if along_rows < along_columns / 2:
         return across
-    if along_columns < along_rows / 2 and across.position == down.position:
-        return down
-    if across.bands.prefix or len(across.bands.positions) > 10 * len(sheet.head):
-        return across
-    if along_columns < along_rows / 2:
+    if along_columns < along_rows / 2 or not is_wide:
         return down
     raise InputError(
         f"{sheet.place(sheet.head[across.position])}: both this row and the first column could be "

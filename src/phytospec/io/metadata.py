@@ -1,6 +1,7 @@
 """A table's other columns: their names, their types, and which of them holds the ids."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError, suggestion
+from phytospec.io.bands import AXIS_NAME
 from phytospec.io.numerals import NO_DATA_VALUES, NOT_AVAILABLE, Notation
 from phytospec.io.wording import counted, named
 
@@ -50,6 +52,11 @@ def id_rank(name: str) -> int | None:
     return _ID_NAMES.index(plain) if plain in _ID_NAMES else None
 
 
+def ends_in_id(name: str) -> bool:
+    """Say whether a column is called something like "leaf_id" or "PlotID"."""
+    return bool(re.search(r"(?i:(?:\b|_)id$)|[a-z]ID$", name))
+
+
 def find_column(name: str, columns: Iterable[str], path: Path) -> str:
     """Return the column called `name`, in any letter case."""
     columns = list(columns)
@@ -64,11 +71,18 @@ def text_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pd.DataFr
     """Make a table of text with distinct column names, without its unnamed empty columns."""
     columns: dict[str, list[str]] = {}
     for position, name in enumerate(names):
-        cells = [_ESCAPED_FORMULA.sub("", row[position]) for row in rows]
+        cells = [_plain(row[position]) for row in rows]
         if name or any(cells):
-            title = _ESCAPED_FORMULA.sub("", " ".join(name.split())) or f"column {position + 1}"
+            title = _plain(" ".join(name.split())) or f"column {position + 1}"
             columns[unused_name(title, columns)] = cells
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), dtype="str")
+
+
+def _plain(text: str) -> str:
+    """Undo what only differs by how a file was saved: accents, hard spaces, formula guards."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+    return _ESCAPED_FORMULA.sub("", text.strip("\0"))
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
@@ -106,14 +120,12 @@ def _likely_ids(table: pd.DataFrame) -> str | None:
         # A mere "name" that repeats is more likely a species than a sample.
         if ranks[name] < _ID_NAMES.index("filename") or table[name].is_unique:
             return name
-    for name in table.columns[:1]:
-        is_named_id = re.search(r"(?:\b|_)id$", name, re.IGNORECASE) or name.endswith("ID")
-        is_words = table[name].astype("str").str.contains(r"[^\W\deE]|^0\d+$").all()
-        if is_named_id or (
-            table[name].is_unique and (name == "column 1" or (is_words and len(table) > 1))
-        ):
-            return name
-    return None
+    if not len(table.columns):
+        return None
+    name, first = table.columns[0], table.iloc[:, 0].astype("str")
+    is_corner = name == "column 1" or AXIS_NAME.fullmatch(name)
+    is_words = len(first) > 1 and first.str.contains(r"[^\W\deE]|^0\d+$").all()
+    return name if ends_in_id(name) or (first.is_unique and (is_corner or is_words)) else None
 
 
 def typed(table: pd.DataFrame, notation: Notation, notes: list[str]) -> pd.DataFrame:
@@ -136,7 +148,8 @@ def _typed_column(column: pd.Series, notation: Notation, notes: list[str]) -> pd
                 f"The column {column.name!r} is read as text, because among its numbers "
                 f"stands {named(map(repr, words))}."
             )
-        return column.mask(column.str.casefold().isin(NOT_AVAILABLE))
+        column = column.mask(column.str.casefold().isin(NOT_AVAILABLE))
+        return column if id_rank(str(column.name)) is not None else _spelt_alike(column, notes)
     if (is_code := np.isin(values, NO_DATA_VALUES)).any():
         notes.append(
             f"In the column {column.name!r}, {values[is_code][0]:g} is taken to mean missing "
@@ -149,3 +162,24 @@ def _typed_column(column: pd.Series, notation: Notation, notes: list[str]) -> pd
     if not is_whole or column.str.contains(r"\d[.,]0+$").any():
         return typed_column
     return typed_column.astype("int64" if len(known) == len(values) else "Int64")
+
+
+def _spelt_alike(column: pd.Series, notes: list[str]) -> pd.Series:
+    """Give "Healthy" and "healthy." their commonest spelling, so that they are one class.
+
+    Letter case has meaning in short codes and in genotypes such as AaBb, which stay as they are.
+    """
+    commonest: dict[str, str] = {}
+    changes = {}
+    counts = column.value_counts().to_dict()
+    for text in sorted(
+        counts, key=lambda text: (-counts[text], len(text.encode()), text.isupper(), text)
+    ):
+        key = " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
+        is_word = re.search(r"[^\W\d_]{3}", key) and not re.fullmatch(r"(?:(.)\1)+", key)
+        if is_word and commonest.setdefault(key, text) != text:
+            changes[text] = commonest[key]
+    if changes:
+        pairs = named(f"{odd!r} as {usual!r}" for odd, usual in changes.items())
+        notes.append(f"The column {column.name!r} has spellings that are read alike: {pairs}.")
+    return column.replace(changes)

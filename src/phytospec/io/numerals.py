@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,7 +91,7 @@ class Notation:
 
     def number(self, cell: str) -> float | None:
         """Return a cell's number, NaN if it marks a missing one, or None if it is text."""
-        cell = cell.strip()
+        cell = unicodedata.normalize("NFKC", cell).strip()
         if cell.casefold() in _NO_NUMBER:
             return math.nan
         cell = cell.replace("\N{MINUS SIGN}", "-").removesuffix("%").rstrip()

@@ -28,5 +28,7 @@ def parse_ocean(path: Path, lines: list[str]) -> Parsed:
         "Ocean Optics text",
         values[None],
         as_wavelengths(path, wavelengths),
-        usual_quantity=quantity_named([path.name]),
+        # OOIBase32 has no reflectance mode, so its ending "Transmission" is used for both.
+        usual_quantity=quantity_named([f"{path.name.removesuffix('.Transmission')} {lines[0]}"]),
+        usual_scale=100,
     )

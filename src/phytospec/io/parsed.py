@@ -30,6 +30,8 @@ class Parsed:
         None unless the file states them.
     usual_quantity
         What this kind of file holds when neither it nor its values say otherwise.
+    usual_scale
+        The scale on which this kind of file stores a ratio, if it is not a fraction.
     splices : tuple of float
         The wavelengths after which the next detector starts.
     """
@@ -43,5 +45,6 @@ class Parsed:
     quantity: Quantity | None = None
     scale: float | None = None
     usual_quantity: Quantity | None = None
+    usual_scale: float | None = None
     splices: tuple[float, ...] = ()
     notes: list[str] = field(default_factory=list)

@@ -14,7 +14,7 @@ from phytospec.spectra import Quantity
 
 _WORDS: dict[Quantity, str] = {
     "reflectance": r"reflectance|reflection|refl?",
-    "transmittance": r"transmittance|trans",
+    "transmittance": r"transmittance|transmission|trans",
     "absorbance": r"absorbance|abs|log\(?1/r\)?",
     "radiance": r"(?:ir)?radiance|rad",
     "counts": r"counts?|dn",
@@ -49,10 +49,11 @@ def quantity_named(names: Iterable[str], short_forms: bool = False) -> Quantity 
     """
     found: set[Quantity] = set(_WORDS)
     for name in names:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
         found = {
             quantity
             for quantity in found
-            for word in re.findall(rf"(?<![a-z])(?:{_WORDS[quantity]})(?![a-z])", name.lower())
+            for word in re.findall(rf"(?<![a-z])(?:{_WORDS[quantity]})(?![a-z])", spaced)
             if short_forms or word.endswith(("ance", "ion"))
         }
         if not found:
@@ -92,7 +93,8 @@ def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
     grounds = f"judged from values that reach about {level:.3g}"
     quantity = quantity or _quantity_from_values(parsed, sample, level, scale)
     if quantity in RATIOS and not scale:
-        scale = 1 if level <= _FRACTION else 100 if level <= _PERCENT else 10000
+        is_fraction = level <= _FRACTION and parsed.usual_scale != 100
+        scale = 1 if is_fraction else 100 if level <= _PERCENT else 10000
     return Measure(quantity, scale or 1, grounds)
 
 
@@ -102,7 +104,7 @@ def _quantity_from_values(
     usual = parsed.usual_quantity
     if level > _PERCENT:
         # Whole numbers to 10,000 are reflectance only where the format makes that the custom.
-        if parsed.format == "ENVI library" and level <= _PERCENT * 100:
+        if parsed.usual_scale == 10000 and usual == "reflectance" and level <= _PERCENT * 100:
             return "reflectance"
         return "radiance" if usual == "radiance" else "counts"
     if scale and level > _FRACTION:
@@ -114,7 +116,9 @@ def _quantity_from_values(
     if usual:
         return usual
     is_centred = (sample < 0).sum() > 0.3 * np.isfinite(sample).sum()
-    return "unknown" if is_centred or _FRACTION < level <= _ABSORBANCE else "reflectance"
+    # Low values could be dark samples in percent, or absorbance.
+    is_low = level <= _ABSORBANCE and (level > _FRACTION or parsed.usual_scale == 100)
+    return "unknown" if is_centred or is_low else "reflectance"
 
 
 def _has_peaks(sample: NDArray[np.float64], wavelengths: NDArray[np.float64]) -> bool:

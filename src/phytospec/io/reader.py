@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from phytospec.errors import InputError, suggestion
 from phytospec.grid import resample
-from phytospec.io.formats import parse_file, parse_folder
+from phytospec.io.formats import list_files, parse_file, parse_folder
 from phytospec.io.labels import join_labels
 from phytospec.io.metadata import stem
 from phytospec.io.numerals import without_no_data
@@ -52,9 +52,12 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     if not path.exists():
         beside = (other.name for other in path.parent.glob("*"))
         raise InputError(f"{path}: no such file or folder{suggestion(path.name, beside)}")
-    files, notes = (
-        parse_folder(path, settings) if path.is_dir() else ([parse_file(path, settings)], [])
-    )
+    notes: list[str] = []
+    if path.is_dir():
+        paths, settings = _without_excluded_files(path, settings, notes)
+        files = parse_folder(path, paths, settings, notes)
+    else:
+        files = [parse_file(path, settings)]
     meta = _metadata(files, path, settings)
     files, meta = _without_excluded(files, meta, path, settings, notes)
     files = [_cleaned(parsed, settings) for parsed in files]
@@ -86,6 +89,29 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     if settings.replicates == "average":
         spectra = average_replicates(spectra)
     return spectra.noting(*_irregularities(spectra))
+
+
+def _without_excluded_files(
+    folder: Path, options: ReadOptions, notes: list[str]
+) -> tuple[list[Path], ReadOptions]:
+    """List the files to open, and the options with the exclusions that remain.
+
+    A file that is excluded by its full name is never opened, so it may be damaged.
+    """
+    paths, unwanted = list_files(folder, options), set(options.exclude_samples)
+    names = {
+        path: {path.name, path.relative_to(folder).as_posix()} & unwanted
+        for path in paths
+        if unwanted
+    }
+    if not (excluded := [path for path in names if names[path]]):
+        return paths, options
+    notes.append(
+        f"{counted(len(excluded), 'file')} excluded as asked: "
+        f"{named(path.name for path in excluded)}."
+    )
+    remaining = sorted(unwanted.difference(*names.values()))
+    return [path for path in paths if not names[path]], replace(options, exclude_samples=remaining)
 
 
 def _metadata(files: list[Parsed], root: Path, options: ReadOptions) -> pd.DataFrame:
@@ -171,7 +197,13 @@ def _on_one_scale(files: list[Parsed], options: ReadOptions, notes: list[str]) -
     judged = {parsed: measure for parsed, measure in zip(files, measures, strict=True) if measure}
     if not any(np.isfinite(parsed.values).any() for parsed in judged):
         raise InputError(f"{files[0].path}: every value is missing")
-    ((quantity, _),) = Counter(measure.quantity for measure in judged.values()).most_common(1)
+    ((quantity, _),) = Counter(
+        measure.quantity for measure in judged.values() if measure.quantity != "unknown"
+    ).most_common(1) or [("unknown", 0)]
+    for parsed, measure in judged.items():
+        # A dark sample's values leave doubt that its neighbours remove.
+        if measure.quantity == "unknown" != quantity and not parsed.quantity:
+            judged[parsed] = judge(replace(parsed, quantity=quantity), options) or measure
     if odd := [parsed for parsed, measure in judged.items() if measure.quantity != quantity]:
         raise InputError(
             f"{odd[0].path}: holds {judged[odd[0]].quantity} where other files hold {quantity}; "

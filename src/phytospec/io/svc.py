@@ -1,4 +1,4 @@
-"""Spectra Vista (SVC) and GER `.sig` files."""
+"""Spectra Vista (SVC) `.sig` files."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from phytospec.io.columns import as_wavelengths, find_line, read_columns
 from phytospec.io.parsed import Parsed
 
-SIGNATURE = re.compile(r"^\s*/+\*\*\*.*SIG.*\*\*\*/|^\s*///GER", re.IGNORECASE | re.MULTILINE)
+SIGNATURE = re.compile(r"^\s*/+\*\*\*.*SIG.*\*\*\*/", re.IGNORECASE | re.MULTILINE)
 
 
 def parse_svc(path: Path, lines: list[str]) -> Parsed:

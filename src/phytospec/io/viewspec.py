@@ -16,7 +16,7 @@ SIGNATURE = re.compile(r"Text conversion of header file|ASD spectrum file", re.I
 
 def parse_viewspec(path: Path, lines: list[str]) -> Parsed:
     """Read the table, and from the header the splices and whether a white reference was used."""
-    start = find_line(path, lines, r"wavelength\s*[\t;, ]", "'Wavelength'")
+    start = find_line(path, lines, r'"?wavelength\b', "'Wavelength'")
     header = "\n".join(lines[:start]).lower()
     parsed = parse_table(split_lines(path, lines[start:], first_line=start + 1), ReadOptions())
     last = re.search(r"xmax\s*=\s*(\d+)", header)
@@ -30,7 +30,7 @@ def parse_viewspec(path: Path, lines: list[str]) -> Parsed:
     if "not compared to a white reference" not in header:
         return parsed
     # The export is counts or calibrated, as its user chose; counts run into the thousands.
-    if abs(parsed.values).max() > 100:
+    if (parsed.values > 100).any():
         return replace(parsed, quantity="counts", scale=1)
     if "cosine receptor" in header:
         parsed.notes.append("Measured through a cosine receptor, so the radiance is irradiance.")
