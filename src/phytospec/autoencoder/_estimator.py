@@ -90,6 +90,7 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     ) -> Self:
         """Train on the rows of X, of shape (n_samples, n_bands). The target is not used."""
         self._check_parameters()
+        self.weights_: list[NDArray[np.float32]] = []
         spectra = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         check_consistent_length(spectra, groups)
         if not np.ptp(spectra, axis=0).any():
@@ -105,7 +106,6 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             if self._train(inputs, training_rows, int(seed)):
                 self.n_restarts_ = n_restarts
                 return self
-        vars(self).pop("weights_", None)
         raise InputError(
             f"the autoencoder's bottleneck died in all {_MAX_RESTARTS + 1} attempts at depth "
             f"{self.depth}; try a learning rate under {self.learning_rate:g} or a smaller depth"
@@ -120,7 +120,7 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         return self._apply(X, decode=True)[:, : self.n_features_in_] * self.scale_ + self.mean_
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
+        return bool(getattr(self, "weights_", None))
 
     def _check_parameters(self) -> None:
         for n_filters in self.filters:

@@ -22,6 +22,7 @@ Floats = NDArray[np.float32]
 # Keras's defaults for Adam.
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7
 _MIN_ACTIVE_SHARE = 0.05
+_SMALL_BATCH = 32
 
 
 def _shifted(signal: tf.Tensor, offset: int) -> tf.Tensor:
@@ -202,8 +203,9 @@ class Trainer:
     ) -> None:
         n_bands = spectra.shape[1]
         self._shapes = tuple(array.shape for array in weights)
-        self._batch_size = batch_size
-        self._train, self._validate = _compile(self._shapes, n_bands, batch_size)
+        # Batches are filled up, so one far larger than the data would be mostly waste.
+        self._batch_size = min(batch_size, max(len(spectra), _SMALL_BATCH))
+        self._train, self._validate = _compile(self._shapes, n_bands, self._batch_size)
         self._spectra = tf.constant(spectra, tf.float32)
         self._band_weights = tf.constant(
             (np.arange(n_bands) < n_real_bands) / n_real_bands, tf.float32

@@ -90,7 +90,7 @@ class Manifold:
         products *= -0.5
         values, vectors = _largest_eigenpairs(products, min(n_dimensions, n_samples))
 
-        n_positive = np.count_nonzero(values > _EIGENVALUE_FLOOR * abs(values[0]))
+        n_positive = int(np.sum(values > _EIGENVALUE_FLOOR * abs(values[0])))
         missing = (0, n_dimensions - n_positive)
         values = np.pad(values[:n_positive], missing)
         vectors = np.pad(vectors[:, :n_positive], ((0, 0), missing))

@@ -65,11 +65,11 @@ def grid_rmsecv(
     for embedded, placed in splits:
         model = clone(embedder)
         edges = model._fit_edges(spectra[embedded])
-        new_edges = model._edges(spectra[placed]) if refit else None
-        response = centred(np.concatenate([target[embedded], target[placed]]))
-        rows = np.arange(len(response))
-        pls_cv = [np.split(rows, [len(embedded)])] if refit else cv
-        folds = Folds.from_cv(pls_cv, spectra, rows if refit else target, groups)
+        new_edges = model._edges(spectra[placed]) if len(placed) else None
+        rows = np.concatenate([embedded, placed])
+        pls_cv = [np.split(np.arange(len(rows)), [len(embedded)])] if refit else cv
+        folds = Folds.from_cv(pls_cv, spectra[rows], target[rows], groups)
+        response = centred(target[rows])
         n_predictions += folds.n_predictions
 
         for i, n_neighbors in enumerate(neighbours):

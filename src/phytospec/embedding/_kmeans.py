@@ -129,7 +129,11 @@ class SpectralAngleKMeans(ClusterMixin, BaseEstimator):
             check_scalar(self.n_classes, "n_classes", Integral, min_val=1)
         random = check_random_state(self.random_state)
         # Wide spectra span only n_samples dimensions, and keep their angles there.
-        points = np.linalg.qr(directions.T, mode="r").T if n_bands > n_samples else directions
+        points = (
+            np.transpose(np.linalg.qr(directions.T, mode="r"))
+            if n_bands > n_samples
+            else directions
+        )
 
         if self.n_classes is None:
             self.class_counts_ = np.arange(2, max(min(self.max_classes, n_samples - 1), 2) + 1)

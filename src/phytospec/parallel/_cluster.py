@@ -11,7 +11,7 @@ from collections.abc import Generator
 from functools import cached_property, partial
 from pathlib import Path
 
-from distributed import Client, Scheduler, WorkerPlugin, as_completed, get_worker
+from distributed import Client, KilledWorker, Scheduler, WorkerPlugin, as_completed, get_worker
 
 import phytospec
 from phytospec.errors import InputError
@@ -105,5 +105,10 @@ def run_on_cluster(
             for future in as_completed(futures):
                 yield future.result()
                 future.release()
+        except KilledWorker as error:
+            raise InputError(
+                f"one task killed {error.allowed_failures + 1} Dask workers at {address} in turn, "
+                "most often for lack of memory; raise their --memory-limit"
+            ) from error
         finally:
             client.unregister_worker_plugin(name)

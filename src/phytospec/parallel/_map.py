@@ -107,13 +107,28 @@ def _run(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
 def _run_in_processes(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
     # joblib's workers start with this process's sys.path, and so import the same source tree.
     from joblib import Parallel, delayed, parallel_config
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     with parallel_config("loky", inner_max_num_threads=1):
         pool = Parallel(worker_count(), batch_size=1, return_as="generator_unordered")
     with tempfile.TemporaryDirectory(prefix="phytospec-") as folder:
         job_path = Path(folder, "job")
         job_path.write_bytes(job)
-        yield from pool(delayed(run_task_from_file)(job_path, task) for task in tasks)
+        try:
+            yield from pool(delayed(run_task_from_file)(job_path, task) for task in tasks)
+        except TerminatedWorkerError as error:
+            raise InputError(
+                "a worker process died, most often for lack of memory; "
+                f"set PHYTOSPEC_WORKERS under {worker_count()} and run again"
+            ) from error
+
+
+class _LogLines:
+    """Turns a bar's redraws into whole lines."""
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            print(text.strip(), file=sys.stderr, flush=True)
 
 
 def _progress(label: str | None, n_done: int, n_tasks: int) -> Any:
@@ -129,6 +144,7 @@ def _progress(label: str | None, n_done: int, n_tasks: int) -> Any:
         delay=_QUIET_SECONDS,
         miniters=1,
         smoothing=0,
+        file=sys.stderr if in_terminal else _LogLines(),
         mininterval=0.2 if in_terminal else _SECONDS_BETWEEN_LOG_LINES,
-        bar_format=f"{counts} |{{bar}}|" if in_terminal else f"{counts}\n",
+        bar_format=counts + " |{bar}|" if in_terminal else counts,
     )

@@ -134,7 +134,7 @@ class OPLEC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         baseline_free = self._remove_baseline(spectra)
 
         basis, strengths, _ = np.linalg.svd(baseline_free, full_matrices=False)
-        n_real = max(np.count_nonzero(strengths > _ROUNDING * np.linalg.norm(spectra)), 1)
+        n_real = max(int(np.sum(strengths > _ROUNDING * np.linalg.norm(spectra))), 1)
         target = target / (np.abs(target).max() or 1.0)
         solutions = [
             _solve_gains(basis[:, : min(rank, n_real)], target)
