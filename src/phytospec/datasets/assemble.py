@@ -1,6 +1,5 @@
 """Apply the keys that all sources share: exclusions, ranges, targets and groups."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,8 @@ from phytospec.datasets.dataset import Dataset, Target, Task
 from phytospec.datasets.description import Description
 from phytospec.datasets.source import Measurements
 from phytospec.errors import InputError, suggestion
+from phytospec.io.samples import select_bands
+from phytospec.io.wording import band_runs, counted, named
 from phytospec.spectra import Spectra
 
 
@@ -18,8 +19,9 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
     views = _without_excluded(measurements.views, description.exclude_samples)
     targets: dict[str, Target] = {}
     for view_name, view in views.items():
-        view = _complete(_in_ranges(view, description))
-        view, targets = _with_targets(_with_groups(view, description.group), description)
+        view = _complete(select_bands(view, description.range, description.exclude_ranges))
+        view, targets = _with_targets(view, description)
+        view = _with_groups(view, description, measurements.has_objects)
         if view.quantity != "reflectance":
             view = view.noting(
                 f"The values are not reflectance: their quantity is {view.quantity}."
@@ -43,17 +45,12 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
     )
 
 
-def _some(names: Iterable[object], most: int = 8) -> str:
-    listed = [str(name) for name in names]
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if listed[most:] else "")
-
-
 def _column(meta: pd.DataFrame, name: str, key: str) -> pd.Series:
     """Find a column by its name, in any letter case if that leaves no doubt."""
     alike = [found for found in meta if str(found).strip().casefold() == name.strip().casefold()]
     if name in meta or len(alike) == 1:
         return meta[name if name in meta else alike[0]]
-    hint = suggestion(name, meta.columns) or f"; the columns are {_some(meta.columns, 20)}"
+    hint = suggestion(name, meta.columns) or f"; the columns are {named(meta.columns)}"
     raise InputError(f"{key}: there is no column {name!r}{hint}")
 
 
@@ -73,32 +70,18 @@ def _without_excluded(views: dict[str, Spectra], names: list[str]) -> dict[str, 
     kept = {}
     known: set[str] = set()
     for view_name, view in views.items():
-        labels = view.meta.filter(["id", "object", "cube"]).astype(str)
+        labels = view.meta.filter(["id", "object", "region", "cube", "file"]).astype(str)
         known.update(labels.to_numpy().ravel())
         excluded = labels.isin(names).any(axis=1)
         if excluded.all():
             raise InputError("exclude_samples: no sample is left")
-        note = f"{excluded.sum()} rows are excluded by name: {_some(names)}."
+        note = f"Excluded by name ({counted(excluded.sum(), 'row')}): {named(names)}."
         kept[view_name] = view.take(~excluded).noting(note)
     for name in names:
         if name not in known:
             hint = suggestion(name, sorted(known))
             raise InputError(f"exclude_samples: there is no sample {name!r}{hint}")
     return kept
-
-
-def _in_ranges(view: Spectra, description: Description) -> Spectra:
-    grid = view.wavelengths
-    low, high = description.range or (grid[0], grid[-1])
-    keep = (grid >= low) & (grid <= high)
-    for low, high in description.exclude_ranges:
-        keep &= (grid < low) | (grid > high)
-    if not keep.any():
-        unit = "nm" if view.has_wavelengths else "(band numbers)"
-        raise InputError(
-            f"no band is left in the range; the data cover {grid[0]:g}-{grid[-1]:g} {unit}"
-        )
-    return view.take_bands(keep)
 
 
 def _complete(view: Spectra) -> Spectra:
@@ -110,32 +93,39 @@ def _complete(view: Spectra) -> Spectra:
     hollow = missing[:, measured].mean(axis=1) > 0.5
     if hollow.any():
         view = view.take(~hollow).noting(
-            f"{hollow.sum()} rows lack most bands and are left out: {_some(view.meta.id[hollow])}."
+            f"Left out for lacking most bands ({counted(hollow.sum(), 'row')}): "
+            f"{named(view.meta.id[hollow])}."
         )
     gaps = missing[~hollow].any(axis=0)
     if gaps.all() or hollow.all():
         raise InputError("no band has a value in every row")
     if gaps.any():
-        bands = _some(f"{band:g}" for band in view.wavelengths[gaps])
-        rows = _some(view.meta.id[missing[~hollow].any(axis=1)], 3)
+        bands = band_runs(view.wavelengths, gaps)
+        rows = named(view.meta.id[missing[~hollow].any(axis=1)])
         view = view.take_bands(~gaps).noting(
-            f"{gaps.sum()} bands are left out ({bands}), because they are missing in {rows}."
+            f"{counted(gaps.sum(), 'band')} left out ({bands}): missing in {rows}."
         )
     return view
 
 
-def _with_groups(view: Spectra, column: str | None) -> Spectra:
+def _with_groups(view: Spectra, description: Description, has_objects: bool) -> Spectra:
     meta = view.meta
-    if meta.id.duplicated().any():
-        raise InputError(f"sample ids repeat: {_some(meta.id[meta.id.duplicated()].unique())}")
-    if column is None:
-        column = "group" if "group" in meta else "id"
+    predicted = {keys.column for keys in description.all_targets.values()}
+    smallest = "object" if has_objects else "id"
+    column = description.group or ("group" if "group" in set(meta) - predicted else smallest)
     groups = _as_text(_column(meta, column, "group"))
     if groups.isna().any():
-        raise InputError(f"group: {column!r} is empty for {_some(meta.id[groups.isna()])}")
-    if "group" in meta and column != "group":
-        # Rows that their source ties together, such as tiles of one object, must stay together.
-        meta = meta.rename(columns={"group": "source_group"})
+        raise InputError(f"group: {column!r} is empty for {named(meta.id[groups.isna()])}")
+    if has_objects and (torn := groups.groupby(meta["object"]).nunique() > 1).any():
+        raise InputError(
+            f"group: {column!r} puts rows of one object in different groups, which would leak "
+            f"between folds: {named(torn.index[torn])}"
+        )
+    if not description.group and (description.files or description.cubes):
+        view = view.noting(
+            f"No group is named, so column {column!r} gives {counted(groups.nunique(), 'group')}."
+            " If samples share a plant or a plot, name that column as group."
+        )
     return replace(view, meta=meta.assign(group=groups.astype(str)))
 
 
@@ -155,7 +145,7 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
     for name, values in columns.items():
         if values.hasnans:
             absent = meta.id[values.isna()]
-            view = view.noting(f"{len(absent)} rows have no {name}: {_some(absent)}.")
+            view = view.noting(f"{counted(len(absent), 'row')} without {name}: {named(absent)}.")
     return view, targets
 
 

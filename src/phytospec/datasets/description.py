@@ -1,18 +1,28 @@
 """The keys of dataset.yaml."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from ruamel.yaml import YAML, YAMLError
 
+from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.dataset import Task
+from phytospec.datasets.files import FilesSource
 from phytospec.datasets.source import Section
 from phytospec.errors import InputError, suggestion
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
-_SOURCES = ("twin", "public")
+_SOURCES = ("files", "cubes", "twin", "public")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -23,7 +33,14 @@ def _rising(span: tuple[float, float]) -> tuple[float, float]:
     return span
 
 
-Span = Annotated[tuple[float, float], AfterValidator(_rising)]
+def _two_ends(span: Any) -> Any:
+    ends = span.removesuffix("nm").split("-") if isinstance(span, str) else span
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise ValueError("a range is two wavelengths in nm, as in [400, 1000]")
+    return ends
+
+
+Span = Annotated[tuple[float, float], BeforeValidator(_two_ends), AfterValidator(_rising)]
 
 
 class TargetKeys(Section):
@@ -42,6 +59,8 @@ class Description(Section):
     credit: str = ""
     origin: Literal["simulated", "real"] = "real"
 
+    files: FilesSource | None = None
+    cubes: CubesSource | None = None
     twin: Literal["pothos", "imisomap", "ramie", "eggplant", "pueraria"] | None = None
     public: Literal["angers", "ely-crops", "myrtle-rust", "indian-pines"] | None = None
     recipe: dict[str, Any] = Field(default_factory=dict)
@@ -88,7 +107,11 @@ def read_description(path: Path) -> Description:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         cause = getattr(error, "problem", None) or "not UTF-8 text; save it as UTF-8"
+        if re.search(r"'[{%*]'|alias|<block end>, but found '<scalar>'", cause):
+            cause += "; put quotes around a value that starts with {, * or %"
         raise InputError(f"{path}{place}: {' '.join(cause.split())}") from error
+    except RecursionError:
+        raise InputError(f"{path}: its blocks are nested too deeply") from None
     if not isinstance(keys, dict):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
     # A later format may have keys unknown here, and its number is the more useful message.
@@ -112,6 +135,12 @@ def validated(model: type[Model], keys: dict[str, Any], place: str) -> Model:
             near = suggestion(location[-1], _keys_at(model, location[:-1]))
             raise InputError(f"{place}: unknown key {key!r}{near}") from error
         cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] in ("list_type", "tuple_type"):
+            cause = "expected a list in brackets, as in [a, b]"
+        elif first["type"] in ("model_type", "dict_type"):
+            cause = "expected indented lines of the form 'key: value'"
+        elif first["type"] == "string_type":
+            cause = "expected text; put quotes around a value that starts with { or ["
         if isinstance(first["input"], str):
             cause += f" (found {first['input']!r})"
         raise InputError(": ".join(filter(None, (place, key, cause)))) from error

@@ -4,10 +4,12 @@ from importlib import import_module
 from pathlib import Path
 
 from phytospec.datasets.assemble import assemble
+from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.description import Description, read_description, validated
+from phytospec.datasets.files import load_files
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import Measurements
+from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.errors import InputError
 
 _EVERYTHING = Sampling()
@@ -40,6 +42,12 @@ def load_dataset(
 def _measure(
     description: Description, path: Path, sampling: Sampling, pictures: Path | None
 ) -> Measurements:
+    if description.files:
+        spectra = load_files(description.files, path.parent)
+        has_replicates = "object" in spectra.meta and spectra.meta["id"].str.endswith("#2").any()
+        return Measurements({ONLY_VIEW: spectra}, has_objects=has_replicates)
+    if description.cubes:
+        return load_cubes(description.cubes, path.parent, sampling, pictures)
     # Imported by name, so that only a twin pays for loading the leaf model.
     name = f"twins.{description.twin}" if description.twin else f"public.{description.public}"
     source = import_module(f"phytospec.datasets.{name.replace('-', '_')}")

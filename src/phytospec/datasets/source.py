@@ -21,10 +21,14 @@ class Section(BaseModel):
 
 
 class Measurements(NamedTuple):
-    """Spectra as a source gives them, before targets, groups and exclusions are applied."""
+    """Spectra as a source gives them, before targets, groups and exclusions are applied.
+
+    With `has_objects`, rows that share a value in the column `object` must share a group.
+    """
 
     views: dict[str, Spectra]
     pixels: Spectra | None = None
+    has_objects: bool = False
 
 
 def stacked(parts: Sequence[Spectra]) -> Spectra:

@@ -170,7 +170,7 @@ def _evident_quantity(scene: Scan) -> Quantity:
     for line in np.unique(np.linspace(0, scene.shape[0] - 1, 16).astype(int)):
         values = scene.values(line, line + 1)
         if (known := values[~np.isnan(values)]).size:
-            brightest = max(brightest, np.quantile(known, 0.95))
+            brightest = max(brightest, float(np.quantile(known, 0.95)))
     return "reflectance" if 0 < brightest <= _BRIGHTEST_REFLECTANCE else "unknown"
 
 
@@ -187,7 +187,7 @@ def _referenced(
         panel *= white.exposure / scene.exposure
         notes.append("Scene and white reference differ in exposure; the ratio is corrected for.")
 
-    def gain(white_lines: Block, dark_lines: Block) -> Block:
+    def gain(white_lines: Block, dark_lines: Block) -> NDArray:
         span = white_lines - dark_lines
         least = np.maximum(_LEAST_RESPONSE * mean_of_known(span, axis=1), 0)[:, None]
         return np.float32(panel) / np.where(span > least, span, np.float32(np.nan))

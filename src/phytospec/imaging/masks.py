@@ -15,10 +15,12 @@ from phytospec.imaging.envi import open_scan
 MAX_PIXELS = 50_000_000
 MAX_OBJECTS = 65_535
 
-_RED, _NEAR_INFRARED = (660, 690), (750, 900)
+_GREEN, _RED, _NEAR_INFRARED = (535, 565), (660, 690), (750, 900)
 _GREEN_NDVI, _FLAT_NDVI = 0.3, 0.1
 _SPECK = 0.02  # of the largest region's area
 _FRAME_LINES = 16
+_LEAST_SEPARATION = 4  # cutting one hump of values in two gives 2.6 to 3.5
+_OTHER_MASKS = "set mask to vegetation, to all, or to a mask file"
 
 Flags = NDArray[np.bool_]
 
@@ -57,12 +59,14 @@ def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
     n_bands = cube.shape[2]
     # The ends of a camera's range are mostly noise.
     bands = np.unique(np.linspace(0.1 * n_bands, 0.9 * n_bands, 24).astype(int))
-    background = _frame_median(cube, bands)
+    background = _frame_median(cube)
+    if _sees_red_edge(cube) and _is_leaf(background, cube):
+        raise InputError(f"{cube.name}: the image's edges look like leaf; {_OTHER_MASKS}")
     distance = np.empty(cube.shape[:2], np.float32)
     ndvi_percent = np.zeros(cube.shape[:2], np.int8)
     for start, block in cube.blocks():
         rows = slice(start, start + len(block))
-        distance[rows] = mean_of_known(np.abs(block[..., bands] - background), axis=2)
+        distance[rows] = mean_of_known(np.abs(block[..., bands] - background[..., bands]), axis=2)
         if _sees_red_edge(cube):
             ndvi_percent[rows] = 100 * np.nan_to_num(_ndvi(block, cube))
     # The root keeps a glint or a bright panel from drawing the threshold above a dim object.
@@ -70,15 +74,16 @@ def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
     threshold, separation = _otsu(distance)
     found, dead = distance > threshold, np.isnan(distance)
     del distance
-    frame = np.r_[found[0], found[-1], found[:, 0], found[:, -1]]
-    if separation < 0.75 or frame.mean() > 0.3:
-        raise InputError(
-            f"{cube.name}: no object stands out from a plain background at the image's edges; "
-            "set mask to vegetation, to all, or to a mask file"
-        )
+    unclear = InputError(
+        f"{cube.name}: no object stands out from a plain background; {_OTHER_MASKS}"
+    )
+    if separation < _LEAST_SEPARATION:
+        raise unclear
     found = _cleaned(found, dead, cube)
     del dead
     n_flat = _drop_flat_regions(found, ndvi_percent, cube)
+    if np.r_[found[0], found[-1], found[:, 0], found[:, -1]].mean() > 0.3:
+        raise unclear
     notes = ("Colourless regions beside the leaves are masked out.",) if n_flat else ()
     return Mask(_numbered(found, separate, cube.name), notes)
 
@@ -92,10 +97,8 @@ def vegetation_mask(cube: Cube, separate: bool = False) -> Mask:
         )
     found, dead = np.empty((2, *cube.shape[:2]), bool)
     for start, block in cube.blocks():
-        rows, ndvi = slice(start, start + len(block)), _ndvi(block, cube)
-        # The NDVI of a black background is noise.
-        lit = _band_mean(block, cube, _NEAR_INFRARED) > 0.1
-        found[rows], dead[rows] = (ndvi > _GREEN_NDVI) & lit, np.isnan(ndvi)
+        rows = slice(start, start + len(block))
+        found[rows], dead[rows] = _is_green(block, cube), np.isnan(_ndvi(block, cube))
     return Mask(_numbered(_cleaned(found, dead, cube), separate, cube.name))
 
 
@@ -174,22 +177,33 @@ def _ndvi(block: Block, cube: Cube) -> NDArray:
     return np.clip((infrared - red) / np.maximum(infrared + red, 1e-6), -1, 1)
 
 
-def _frame_median(cube: Cube, bands: NDArray[np.intp]) -> NDArray:
+def _is_green(block: Block, cube: Cube) -> Flags:
+    # The NDVI of a black background is noise.
+    return (_ndvi(block, cube) > _GREEN_NDVI) & (_band_mean(block, cube, _NEAR_INFRARED) > 0.15)
+
+
+def _is_leaf(pixel: Block, cube: Cube) -> bool:
+    # Many black fabrics have a red edge too, but no green peak.
+    peak = _band_mean(pixel, cube, _GREEN) > 1.2 * _band_mean(pixel, cube, _RED)
+    return bool((peak & _is_green(pixel, cube)).all())
+
+
+def _frame_median(cube: Cube) -> Block:
     last = cube.shape[0] - 1
     spread = np.linspace(0, cube.shape[1] - 1, _FRAME_LINES).astype(int)
     frame = np.concatenate(
         [
-            cube.read(line, line + 1)[0, spread if line in (0, last) else [0, -1]][:, bands]
+            cube.read(line, line + 1)[0, spread if line in (0, last) else [0, -1]]
             for line in np.linspace(0, last, _FRAME_LINES).astype(int)
         ]
     )
     # NaN sorts last, so this is the median of the known values, or NaN if there are none.
     middle = (~np.isnan(frame)).sum(axis=0) // 2
-    return np.sort(frame, axis=0)[middle, np.arange(len(bands))]
+    return np.take_along_axis(np.sort(frame, axis=0), middle[None], axis=0)[None]
 
 
 def _otsu(image: NDArray) -> tuple[float, float]:
-    """Return Otsu's threshold, and the share of the variance that lies between its two sides."""
+    """Return Otsu's threshold, and the gap between its two sides' means in pooled SDs."""
     some = image.ravel()[:: max(1, image.size // 1_000_000) | 1]
     values = np.sort(some[~np.isnan(some)]).astype(float)
     if len(values) < 2 or values[0] == values[-1]:
@@ -197,7 +211,8 @@ def _otsu(image: NDArray) -> tuple[float, float]:
     below = np.arange(1, len(values))
     between = np.cumsum(values - values.mean())[:-1] ** 2 / (below * (len(values) - below))
     best = between.argmax()
-    return values[best : best + 2].mean(), between[best] / values.var()
+    gap = values[best + 1 :].mean() - values[: best + 1].mean()
+    return values[best : best + 2].mean(), gap / np.sqrt(max(values.var() - between[best], 1e-12))
 
 
 def _cleaned(found: Flags, dead: Flags, cube: Cube) -> Flags:

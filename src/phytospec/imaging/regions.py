@@ -65,7 +65,7 @@ def _choose_tiles(
         # Tiles are picked by rank, as listing every pixel of a large object takes much memory.
         before = np.r_[0, np.cumsum(whole.sum(axis=1))]
         kept = before[-1] if most is None else min(most, before[-1])
-        _check_size(cube, sum(map(len, chosen)) + kept)
+        check_size(cube, sum(map(len, chosen)) + kept)
         ranks = np.sort(rng.choice(before[-1], kept, replace=False))
         rows = np.searchsorted(before, ranks, side="right") - 1
         for row in np.unique(rows):
@@ -77,7 +77,8 @@ def _choose_tiles(
     return pd.DataFrame({"id": ids, "number": numbers, "line": lines, "sample": samples})
 
 
-def _check_size(cube: Cube, n_rows: int) -> None:
+def check_size(cube: Cube, n_rows: int) -> None:
+    """Refuse more spectra than fit in memory."""
     if n_rows * cube.shape[2] > MAX_VALUES:
         raise InputError(
             f"{cube.name}: {n_rows:,} spectra of {cube.shape[2]} bands are over the limit of "
@@ -87,7 +88,7 @@ def _check_size(cube: Cube, n_rows: int) -> None:
 
 def _means(cube: Cube, meta: pd.DataFrame, rows_at: Callable[[int, int], NDArray]) -> Spectra:
     """Average in one pass; `rows_at` gives each pixel of some lines its row of `meta`, or -1."""
-    _check_size(cube, len(meta))
+    check_size(cube, len(meta))
     total = np.zeros((len(meta), cube.shape[2]))
     count = np.zeros(total.shape, np.int32)
     n_dead = 0

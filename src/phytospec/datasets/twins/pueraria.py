@@ -123,8 +123,8 @@ def _draw_slice(rng: Generator, age: Age, recipe: Recipe) -> _Slice:
 
 def _image(rng: Generator, root: _Slice, tiles: float, camera: Camera, recipe: Recipe) -> Floats:
     scene = recipe.scene
-    # A disc holds whole tiles only out to about 0.6 tiles from its rim, which the mask trims too.
-    radius = root.size * (scene.tile_size * (np.sqrt(tiles / np.pi) + 0.64) + 1)
+    # A disc holds whole tiles only out to about 0.6 tiles from its rim.
+    radius = root.size * scene.tile_size * (np.sqrt(tiles / np.pi) + 0.6)
     shape = (2 * int(radius) + 7,) * 2
     centre = (shape[0] - 1) / 2 + rng.uniform(-0.5, 0.5, (2, 1, 1))
     from_centre = np.hypot(*(np.indices(shape) - centre))

@@ -1,0 +1,175 @@
+"""From a user's own cubes to labelled spectra."""
+
+import re
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from phytospec.datasets.cube_files import CubesSource, Lens, find_cubes, path_for
+from phytospec.datasets.sampling import Sampling
+from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked, tile_note
+from phytospec.errors import InputError, suggestion
+from phytospec.imaging import Cube, Mask, masks, object_means, open_cube, sample_pixels, tile_means
+from phytospec.imaging.regions import check_size
+from phytospec.io import join_labels
+from phytospec.io.wording import counted, named
+from phytospec.spectra import Spectra
+
+
+def load_cubes(
+    source: CubesSource, folder: Path, sampling: Sampling, pictures: Path | None = None
+) -> Measurements:
+    """Correct and mask every cube, and join the lab sheet to the spectra of its objects."""
+    lenses = {
+        name: source.model_copy(update=lens.model_dump(exclude_unset=True))
+        for name, lens in (source.views or {ONLY_VIEW: Lens()}).items()
+    }
+    # Every file is checked before the first is read through, which can take minutes.
+    found = {name: find_cubes(lens, folder) for name, lens in lenses.items()}
+    if source.labels and not (folder / source.labels).is_file():
+        raise InputError(f"{folder / source.labels}: no such file")
+    views: dict[str, Spectra] = {}
+    pixels = None
+    for name, lens in lenses.items():
+        prefix = f"{name}-" if source.views else ""
+        rows: list[Spectra] = []
+        drawn: list[Spectra] = []
+        for entry in found[name].to_dict("records"):
+            cube = _open(lens, folder, entry)
+            mask = _mask(lens, folder, entry, cube)
+            if pictures:
+                _draw(cube, mask, pictures, prefix + entry["cube"])
+            # Seeded by name, so that adding a cube leaves the draws from the others as they were.
+            rng = np.random.default_rng([sampling.seed, zlib.crc32(entry["cube"].encode())])
+            rows.append(_named(_extract(lens, cube, mask, sampling, rng), lens, entry))
+            _check_alike(rows, cube)
+            if lens.rows == "means" and not views and sampling.pixels_per_object:
+                some = sample_pixels(cube, mask, sampling.pixels_per_object, rng)
+                drawn.append(_named(some, lens, entry))
+        if drawn:
+            pixels = stacked(drawn)
+            pixels = replace(pixels, meta=pd.DataFrame({"id": pixels.meta["region"]}))
+        views[name] = _labelled(stacked(rows), lens, folder)
+    first, *others = (set(view.meta["object"]) for view in views.values())
+    if any(first.isdisjoint(groups) for groups in others):
+        raise InputError(
+            f"{folder}: the views share no sample; set pattern, as in '{{id}}_vnir', so that the "
+            "cubes of one sample get one id"
+        )
+    return Measurements(views, pixels, has_objects=True)
+
+
+def _open(lens: Lens, folder: Path, entry: dict[str, str]) -> Cube:
+    white, dark = (name and path_for(name, folder, entry) for name in (lens.white, lens.dark))
+    cube = open_cube(
+        folder / entry["file"],
+        white or None,
+        dark or None,
+        white_reflectance=lens.white_reflectance,
+        scale=lens.scale,
+    )
+    if cube.quantity != "reflectance" and lens.quantity in (None, "reflectance"):
+        held = "values of unknown scale" if cube.quantity == "unknown" else cube.quantity
+        raise InputError(
+            f"{cube.name}: holds {held}, not reflectance; give white and dark references, or the "
+            f"scale that means 100%, or use it as it is with quantity: {cube.quantity}"
+        )
+    return replace(cube, quantity=lens.quantity or cube.quantity)
+
+
+def _mask(lens: CubesSource, folder: Path, entry: dict[str, str], cube: Cube) -> Mask:
+    separate = lens.objects == "separate"
+    match lens.mask.lower():
+        case "auto":
+            return masks.automatic_mask(cube, separate)
+        case "vegetation":
+            return masks.vegetation_mask(cube, separate)
+        case "all":
+            return masks.whole_mask(cube)
+    if not (path := path_for(lens.mask, folder, entry)).is_file():
+        hint = suggestion(lens.mask, ("auto", "vegetation", "all"))
+        raise InputError(f"{path}: no such mask file{hint}")
+    return masks.read_mask(path, cube, separate)
+
+
+def _draw(cube: Cube, mask: Mask, pictures: Path, name: str) -> None:
+    from phytospec.imaging.picture import draw_mask  # matplotlib is slow to import
+
+    draw_mask(cube, mask, pictures / (re.sub(r"[/\\:]", "_", name) + ".png"), name)
+
+
+def _extract(
+    lens: CubesSource, cube: Cube, mask: Mask, sampling: Sampling, rng: np.random.Generator
+) -> Spectra:
+    if lens.rows == "means":
+        return object_means(cube, mask).noting(*mask.notes)
+    if lens.rows == "pixels":
+        pixels = sample_pixels(cube, mask, max(sampling.pixels_per_object, 1), rng)
+        return pixels.noting(*mask.notes, "Rows are single pixels, drawn at random.")
+    tiles = tile_means(cube, mask, lens.tile_size, sampling.tiles_per_object, rng)
+    if not len(tiles):
+        raise InputError(
+            f"{cube.name}: no tile of {lens.tile_size} pixels fits in an object; lower tile_size"
+        )
+    if small := sorted(mask.boxes().keys() - set(tiles.meta["number"])):
+        tiles = tiles.noting(
+            f"{Path(cube.name).name}: no tile fits in {counted(len(small), 'object')} "
+            f"({named(small)}), left out."
+        )
+    return tiles.noting(*mask.notes, *tile_note(sampling))
+
+
+def _named(spectra: Spectra, lens: CubesSource, entry: dict[str, str]) -> Spectra:
+    """Give each row its cube's fields, its `region`, and the `id` that a lab sheet would use."""
+    meta = spectra.meta.assign(**entry)
+    ending = "-" + meta["number"].astype(str) if lens.objects == "separate" else ""
+    named_rows = meta.assign(region=meta["cube"] + ending, id=meta["id"] + ending)
+    return replace(spectra, meta=named_rows.assign(cube_id=entry["id"]).drop(columns="number"))
+
+
+def _check_alike(parts: list[Spectra], cube: Cube) -> None:
+    first, last = parts[0], parts[-1]
+    same_grid = first.wavelengths.shape == last.wavelengths.shape and np.allclose(
+        first.wavelengths, last.wavelengths, rtol=0, atol=0.1
+    )
+    if not same_grid:
+        raise InputError(
+            f"{cube.name}: its bands are not those of {first.meta['file'].iloc[0]}; "
+            "put each camera's cubes under views"
+        )
+    check_size(cube, sum(map(len, parts)))
+
+
+def _labelled(spectra: Spectra, lens: CubesSource, folder: Path) -> Spectra:
+    """Join the lab sheet. Rows that share one of its lines are one `object`."""
+    meta = spectra.meta
+    row_ids = meta["region"]
+    if lens.rows != "means":
+        row_ids = row_ids + ":" + meta["line"].astype(str) + ":" + meta["sample"].astype(str)
+    meta = meta.drop(columns=["line", "sample"], errors="ignore")
+
+    def joined(ids: pd.Series) -> Spectra:
+        ready = replace(spectra, meta=meta.drop(columns=["cube_id", "file"]).assign(id=ids))
+        if lens.labels:
+            ready = join_labels(
+                ready,
+                folder / lens.labels,
+                id_column=lens.labels_id,
+                sheet=lens.labels_sheet,
+                encoding=lens.encoding,
+                decimal=lens.decimal,
+            )
+        own = {"id": row_ids, "object": ids, "region": meta["region"], "cube": meta["cube"]}
+        return replace(ready, meta=ready.meta.assign(**own))
+
+    try:
+        return joined(meta["id"])
+    except InputError as by_object:
+        # The sheet may have a line for each cube, and none for its separate objects.
+        with suppress(InputError):
+            return joined(meta["cube_id"])
+        raise by_object from None
