@@ -115,3 +115,8 @@ def test_ranges_and_samples_can_be_left_out(asd_folder):
         read_spectra(asd_folder, exclude_samples=["07_00001"])
     with pytest.raises(InputError, match="run from 350 to 2500 nm"):
         read_spectra(asd_folder, range=(0.4, 1.0))
+
+
+def test_a_data_set_cannot_name_files_that_dvc_would_not_watch():
+    with pytest.raises(ValueError, match="into the data set's folder"):
+        FilesSource(labels="../lab.csv")

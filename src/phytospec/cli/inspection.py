@@ -10,6 +10,7 @@ from phytospec.grid import segments
 from phytospec.io import read_spectra
 from phytospec.io.checks import suspicions
 from phytospec.io.envi_header import EnviHeader, find_header, read_header
+from phytospec.io.parsed import NoSpectraError
 from phytospec.io.wording import counted, named
 from phytospec.spectra import Spectra
 
@@ -28,7 +29,12 @@ def inspect(path: Path, options: dict[str, object], plot: Path | None) -> str:
         _refuse_options(path, options, "is a cube")
         lines, views = _cube(header)
     else:
-        spectra = read_spectra(path, **options)
+        try:
+            spectra = read_spectra(path, **options)
+        except NoSpectraError:
+            if plot or not (cubes := sorted(path.rglob("*.hdr"))):
+                raise
+            return "\n".join([str(path), *_cube_list(path, cubes)])
         lines, views = _spectra(spectra, spectra.notes), {"": spectra}
     if plot:
         _draw(views, path.resolve().name, plot)
@@ -82,6 +88,16 @@ def _cube(header: EnviHeader) -> tuple[list[str], dict[str, Spectra]]:
         _fact("Values", f"{_values(sample)}, in a spread of {counted(len(sample), 'pixel')}"),
         *_section("Notes", [*cube.notes, advice]),
     ], {"": sample}
+
+
+def _cube_list(folder: Path, paths: list[Path]) -> list[str]:
+    sizes = [
+        f"{header.path.relative_to(folder).as_posix()}: {counted(header.lines, 'line')} of "
+        f"{counted(header.samples, 'pixel')}, {counted(header.bands, 'band')}"
+        for header in map(read_header, paths)
+    ]
+    advice = "Inspect one cube, or describe them in a dataset.yaml to get spectra from them."
+    return [*_section("Cubes", sizes), *_section("Notes", [advice])]
 
 
 def _spectra(spectra: Spectra, notes: tuple[str, ...]) -> list[str]:

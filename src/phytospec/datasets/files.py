@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from phytospec.datasets.source import Section
 from phytospec.io import read_spectra
@@ -43,6 +43,13 @@ class FilesSource(Section):
     @classmethod
     def _bare_path(cls, keys: Any) -> Any:
         return {"path": keys} if isinstance(keys, str) else keys
+
+    @field_validator("path", "labels")
+    @classmethod
+    def _stays_inside(cls, name: str | None) -> str | None:
+        if name and (Path(name).is_absolute() or ".." in Path(name).parts):
+            raise ValueError("copy or link it into the data set's folder, where DVC sees changes")
+        return name
 
 
 def load_files(source: FilesSource, folder: Path) -> Spectra:

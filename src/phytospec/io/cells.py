@@ -38,7 +38,7 @@ class Row(NamedTuple):
 
     def is_remark(self) -> bool:
         """Say whether this is a title, a comment or a footnote, and no row of the table."""
-        return self.cells[0].startswith("# ") or not _is_filled(self.cells[1:])
+        return self.cells[0].startswith("# ") or not _is_filled(islice(self.cells, 1, None))
 
     def trimmed(self) -> list[str]:
         """Return the cells, trimmed, without the empty ones at the end."""
@@ -162,7 +162,7 @@ def _rows(path: Path, lines: Sequence[str], delimiter: str, first_line: int) -> 
             yield Row(number, cells)
 
 
-def _is_filled(cells: list[str]) -> bool:
+def _is_filled(cells: Iterable[str]) -> bool:
     return any(map(str.strip, cells))
 
 

@@ -88,7 +88,7 @@ def parse_folder(
         check_shape(folder, len(files), n_values // len(files))
     if not files:
         if passed_over:
-            raise InputError(f"{folder}: found no point spectra in {named(passed_over)}")
+            raise NoSpectraError(f"{folder}: found no point spectra in {named(passed_over)}")
         matching = f" that match {options.include!r}" if options.include else ""
         raise InputError(f"{folder}: the folder has no files{matching}")
 

@@ -149,7 +149,11 @@ def _best_match(
         shared = [
             column for column in best.table if column in meta and meta["id"].iloc[0] == "row1"
         ]
-        fix = f"--id-column {shared[0]!r}" if shared else "--labels-id or --pattern"
+        fix = (
+            f"--id-column {shared[0]!r}"
+            if shared
+            else "--labels-id, or a --pattern such as '{id}_*'"
+        )
         raise InputError(
             f"{path}: no id matches; the spectra are called {named(meta['id'][:3])} but the column "
             f"{best.column!r} holds {named(best.table[best.column][:3]) or 'nothing'}; try {fix}"

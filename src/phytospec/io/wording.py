@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _MOST_NAMED = 8
 
@@ -25,7 +25,7 @@ def named(names: Iterable[object]) -> str:
     return ", ".join(distinct[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def band_runs(wavelengths: NDArray[np.float64], is_chosen: NDArray[np.bool_]) -> str:
+def band_runs(wavelengths: NDArray[np.float64], is_chosen: ArrayLike) -> str:
     """List the chosen bands as runs, such as "350-399, 1000"."""
     edges = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).reshape(-1, 2)
     ends = ((wavelengths[start], wavelengths[stop - 1]) for start, stop in edges)
