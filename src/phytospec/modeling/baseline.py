@@ -1,0 +1,47 @@
+"""The baseline: PLS or PLS-DA on the spectra as measured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phytospec.modeling.predictor import Predictor
+from phytospec.modeling.record import Floats
+from phytospec.modeling.training import Training
+from phytospec.pls import PLS, cv_predictions
+
+MAX_COMPONENTS = 25
+INNER_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """The model, its (n_samples, n_outputs) held-out scores and its (n_bands,) VIP."""
+
+    predictor: Predictor
+    held_out: Floats
+    n_components: int
+    vip: Floats
+
+
+def fit_baseline(data: Training) -> Baseline:
+    """Fit PLS with the component count of lowest inner cross-validation error.
+
+    PLS-DA regresses each class's indicator, with one count for all classes: that of fewest wrong
+    rows, then of lowest squared error.
+    """
+    splits = data.splits(INNER_FOLDS)
+    paths = np.stack([cv_predictions(data.X, y, MAX_COMPONENTS, splits) for y in data.Y.T], axis=2)
+    errors = ((paths - data.Y[:, None]) ** 2).mean(axis=(0, 2))
+    if data.n_classes:
+        wrong = (paths.argmax(axis=2) != data.y[:, None]).sum(axis=0)
+        errors[wrong > wrong.min()] = np.inf
+    best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
+
+    models = [PLS(best + 1).fit(data.X, y) for y in data.Y.T]
+    predictor = Predictor(
+        coef=np.column_stack([model.coef_ for model in models]),
+        intercept=np.array([model.intercept_ for model in models]),
+        calibration=data.calibrate(paths[:, best], use_priors=False),
+    )
+    vip = np.sqrt(np.mean([model.vip_**2 for model in models], axis=0))
+    return Baseline(predictor, paths[:, best], best + 1, vip)

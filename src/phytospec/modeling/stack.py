@@ -1,0 +1,219 @@
+"""The stack: kernel ridge models on many views of the spectrum, averaged with the PLS baseline.
+
+Which range and which transform carry a trait differs from one data set to the next, and picking
+the single best is noisy. So every candidate is fitted, and its held-out predictions set its weight.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import nnls
+
+from phytospec.grid import find_gaps
+from phytospec.modeling.baseline import fit_baseline
+from phytospec.modeling.predictor import Member, Predictor, matern
+from phytospec.modeling.record import Floats
+from phytospec.modeling.ridge import exact_ridge, landmark_ridge
+from phytospec.modeling.training import Training
+from phytospec.modeling.views import View
+from phytospec.validation.splits import Rows
+
+MAX_FEATURES = 400
+FEWEST_WINDOW_BANDS = 8
+# Past this many rows, candidates are screened on a sample and only the best see every row.
+SCREENING_ROWS = 600
+SCREENED_CANDIDATES = 16
+# Past this many rows no n x n matrix is formed.
+EXACT_ROWS = 1500
+LANDMARKS = 1000
+
+# Squared length scales of the Matérn kernel, on features whose mean squared norm is 1.
+_WIDE, _NARROW = 8.0, 2.0
+# How many held-out RMSEs a member may stray from the weighted median.
+_MAX_DEVIATION = 2.0
+_SMALLEST_WEIGHT = 0.005
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A view and a kernel. The linear part extrapolates, and the Matérn part bends."""
+
+    view: View
+    standardise: bool = True
+    linear: bool = True
+    squared_length: float | None = _WIDE
+
+    def kernel(self, rows: Floats, landmarks: Floats) -> Floats:
+        if self.squared_length is None:
+            return rows @ landmarks.T
+        curved = matern(rows, landmarks, self.squared_length)
+        return curved + rows @ landmarks.T if self.linear else curved
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    candidate: Candidate
+    member: Member
+    held_out: Floats
+
+
+def fit_stack(data: Training) -> Predictor:
+    """Fit every candidate and the baseline, and weight them by their held-out predictions."""
+    candidates = list(candidates_for(data))
+    if len(data.y) > SCREENING_ROWS:
+        candidates = _screen(candidates, data.take(data.sample(SCREENING_ROWS)))
+    landmarks = data.sample(len(data.y) if len(data.y) <= EXACT_ROWS else LANDMARKS)
+    fitted = _fit_all(candidates, data, landmarks)
+    baseline = fit_baseline(data)
+
+    held_out = np.array([baseline.held_out, *(fit.held_out for fit in fitted)])
+    weights = stacking_weights(held_out - data.Y, data.n_groups)
+    weights = _lean_on_baseline(weights, held_out - data.Y, len(data.y))
+    scores = np.tensordot(weights, held_out, axes=1)
+    rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
+    return Predictor(
+        coef=baseline.predictor.coef,
+        intercept=baseline.predictor.intercept,
+        members=tuple(
+            fit.member.model_copy(update={"weight": float(weight)})
+            for fit, weight in zip(fitted, weights[1:], strict=True)
+            if weight > 0
+        ),
+        landmarks=data.X[landmarks],
+        max_deviation=None if data.n_classes else _MAX_DEVIATION * rmse,
+        calibration=data.calibrate(scores),
+    )
+
+
+def candidates_for(data: Training) -> Iterator[Candidate]:
+    """The candidates for the whole range, 3 overlapping halves and 7 overlapping quarters."""
+    n_bands = data.X.shape[1]
+    floors: list[float | None] = [None]
+    if (floor := log_floor(data.X)) is not None:
+        floors.append(floor)
+    gaps = () if data.wavelengths is None else np.flatnonzero(find_gaps(data.wavelengths)) + 1
+    for floor, parts in product(floors, (1, 2, 4)):
+        if parts > 1 and n_bands < parts * FEWEST_WINDOW_BANDS:
+            continue
+        for position in range(2 * parts - 1):
+            start, stop = (n_bands * edge // (2 * parts) for edge in (position, position + 2))
+            window = View(
+                start=start,
+                stop=stop,
+                n_features=min(stop - start, MAX_FEATURES // parts),
+                log_floor=floor,
+                gaps=tuple(int(gap) for gap in gaps if start < gap < stop),
+            )
+            yield from _window_candidates(window, is_whole=parts == 1)
+
+
+def log_floor(spectra: Floats) -> float | None:
+    """Where to cut off log(1/value); None if too many values are not positive for a logarithm."""
+    return 0.02 * float(np.median(spectra)) if np.mean(spectra > 0) >= 0.95 else None
+
+
+def _window_candidates(plain: View, is_whole: bool) -> Iterator[Candidate]:
+    def view(derivative: int, snv: bool) -> View:
+        return plain.model_copy(update={"derivative": derivative, "snv": snv})
+
+    has_shape = plain.n_features >= 4
+    yield Candidate(plain, standardise=False, squared_length=None)
+    if has_shape:
+        yield Candidate(view(1, snv=False))
+        yield Candidate(view(1, snv=True))
+    if is_whole:
+        yield Candidate(plain)
+        yield Candidate(plain, linear=False, squared_length=_NARROW)
+    if is_whole and has_shape:
+        yield Candidate(view(0, snv=True))
+        yield Candidate(view(2, snv=True))
+        yield Candidate(view(1, snv=True), standardise=False, squared_length=None)
+        yield Candidate(view(1, snv=True), linear=False, squared_length=_NARROW)
+
+
+def _screen(candidates: list[Candidate], sample: Training) -> list[Candidate]:
+    fitted = _fit_all(candidates, sample, np.arange(len(sample.y)))
+    errors = np.array([fit.held_out for fit in fitted]) - sample.Y
+    merit = dict.fromkeys(candidates, 0.0)
+    for fit, weight in zip(fitted, stacking_weights(errors, sample.n_groups), strict=True):
+        merit[fit.candidate] += weight
+    useful = sorted((c for c in candidates if merit[c] > 0), key=lambda c: -merit[c])
+    # The narrow kernels gain most from more rows, so a sample cannot rule them out.
+    narrow = [candidate for candidate in candidates if not candidate.linear]
+    return list(dict.fromkeys(narrow + useful))[:SCREENED_CANDIDATES]
+
+
+def _fit_all(candidates: list[Candidate], data: Training, landmarks: Rows) -> list[_Fitted]:
+    exact = len(landmarks) == len(data.y)
+    folds = None
+    if not exact or data.n_groups < len(data.y):
+        folds = [test for _, test in data.splits(10 if exact else 5)]
+    with_root = not data.n_classes and data.y.min() >= 0
+    targets = np.stack([data.Y, np.sqrt(data.Y)] if with_root else [data.Y], axis=1)
+    return [fit for c in candidates for fit in _fit(c, data.X, targets, landmarks, folds)]
+
+
+def _fit(
+    candidate: Candidate, X: Floats, targets: Floats, landmarks: Rows, folds: list[Rows] | None
+) -> Iterator[_Fitted]:
+    features = candidate.view.features(X)
+    mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
+    features = (features - mean) * scale
+    if folds is not None and len(landmarks) < len(X):
+        ridge = landmark_ridge(candidate.kernel, features, landmarks, targets, folds)
+    else:
+        ridge = exact_ridge(candidate.kernel(features, features), targets, folds)
+    for variant in range(targets.shape[1]):
+        dual, held_out = ridge.dual[:, variant], ridge.held_out[:, variant]
+        member = Member(
+            view=candidate.view,
+            mean=mean,
+            scale=scale,
+            coef=features[landmarks].T @ dual * candidate.linear,
+            intercept=ridge.intercept[variant],
+            dual=dual if candidate.squared_length else None,
+            squared_length=candidate.squared_length,
+            square_root=variant == 1,
+            weight=0,
+        )
+        yield _Fitted(candidate, member, np.maximum(held_out, 0) ** 2 if variant else held_out)
+
+
+def _scale(features: Floats, standardise: bool) -> Floats:
+    """Factors that give the centred features a mean squared norm of 1, and constant ones 0."""
+    spread = features.std(axis=0)
+    varies = spread > 1e-10 * np.abs(features).max() + 1e-100
+    if not varies.any():
+        return np.zeros_like(spread)
+    factors = varies / np.where(varies, spread, 1) if standardise else varies * 1.0
+    return factors / np.linalg.norm(factors * spread)
+
+
+def stacking_weights(errors: Floats, n_groups: int) -> Floats:
+    """Non-negative weights that sum to 1 and minimise the averaged (n_members, ...) errors.
+
+    A ridge penalty spreads the weight over similar members, the more so the fewer the groups.
+    """
+    errors = errors.reshape(len(errors), -1)
+    products = errors @ errors.T
+    sizes = np.sqrt(np.diag(products))
+    if sizes.min() <= 1e-12 * sizes.max():
+        return np.eye(len(errors))[sizes.argmin()]
+    penalty = np.clip(200 / n_groups, 0.05, 3)
+    root = np.linalg.cholesky(products / np.outer(sizes, sizes) + penalty * np.eye(len(errors)))
+    # Minimising w'Cw on the simplex is this least squares problem, up to the scale of w.
+    weights = nnls(root.T, solve_triangular(root, sizes.min() / sizes, lower=True))[0] / sizes
+    weights[weights < min(_SMALLEST_WEIGHT * weights.sum(), weights.max() / 4)] = 0
+    return weights / weights.sum()
+
+
+def _lean_on_baseline(weights: Floats, errors: Floats, n_samples: int) -> Floats:
+    """Among many members some look good by luck, so few rows must show a clear gain to count."""
+    stacked, baseline = np.mean(np.tensordot(weights, errors, 1) ** 2), np.mean(errors[0] ** 2)
+    share = min(20 / n_samples, 0.5) * (stacked / baseline if stacked < baseline else 1)
+    weights = weights * (1 - share)
+    weights[0] += share
+    return weights

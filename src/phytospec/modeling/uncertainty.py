@@ -1,0 +1,110 @@
+"""How far off a prediction may be, and whether a spectrum is like those trained on."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from phytospec.modeling.record import Array, Floats, Record
+
+COVERAGE = 0.9
+
+_FEWEST_FOR_A_TREND = 50
+_MOST_COMPONENTS = 10
+_MOST_DOMAIN_ROWS = 2000
+
+
+class Intervals(Record):
+    """Conformal intervals, of half-width ``max(intercept + slope * prediction, floor)``."""
+
+    coverage: float
+    intercept: float
+    slope: float
+    floor: NonNegativeFloat
+
+    @classmethod
+    def calibrate(cls, measured: Floats, held_out: Floats) -> Self:
+        """Scale a trend of error against prediction until it covers the held-out errors.
+
+        This is cross-conformal prediction with normalised scores (Vovk, Annals of Mathematics and
+        Artificial Intelligence 74 (2015) 9). Errors often grow with the trait, so one width for
+        all would be too wide at the low end and too narrow at the high one.
+        """
+        n = len(measured)
+        errors = np.abs(measured - held_out)
+        sizes = np.minimum(errors, np.quantile(errors, 0.95)) + 1e-12 * np.abs(measured).max()
+        centred = held_out - held_out.mean()
+        has_trend = n >= _FEWEST_FOR_A_TREND and centred.any()
+        slope = centred @ sizes / (centred @ centred) if has_trend else 0.0
+        intercept, floor = sizes.mean() - slope * held_out.mean(), sizes.mean() / 2
+        scores = np.sort(errors / np.maximum(intercept + slope * held_out, floor + 1e-300))
+        factor = scores[min(int(np.ceil((n + 1) * COVERAGE)), n) - 1]
+        return cls(
+            coverage=COVERAGE,
+            intercept=factor * intercept,
+            slope=factor * slope,
+            floor=factor * floor,
+        )
+
+    def half_widths(self, predictions: Floats) -> Floats:
+        return np.maximum(self.intercept + self.slope * predictions, self.floor)
+
+
+class Domain(Record):
+    """Limits on a spectrum's distance within, and from, the training spectra's main components.
+
+    Attributes
+    ----------
+    mean : (n_bands,)
+    components : (n_bands, n_components)
+    variances : (n_components,)
+    leverage_limit, residual_limit : float
+        For Hotelling's T², and for the squared norm of what the components leave.
+    """
+
+    mean: Array
+    components: Array
+    variances: Array
+    leverage_limit: PositiveFloat = 1.0
+    residual_limit: PositiveFloat = 1.0
+
+    @classmethod
+    def calibrate(cls, spectra: Floats, folds: list[np.ndarray]) -> tuple[Self, Floats]:
+        """Return the domain and each row's held-out `distance`.
+
+        Each limit is twice the 95th percentile over held-out rows. Unlike a higher percentile,
+        that is not set by the few faulty spectra among them.
+        """
+        n_components = min(_MOST_COMPONENTS, max(len(spectra) // 10, 1), spectra.shape[1])
+        held_out = np.zeros((len(spectra), 2))
+        for rows in folds:
+            others = cls._of(np.delete(spectra, rows, axis=0), n_components)
+            held_out[rows] = others._statistics(spectra[rows])
+        rounding = np.array([1e-6, 1e-9 * spectra.var(axis=0).sum() + 1e-30])
+        limits = 2 * np.quantile(held_out, 0.95, axis=0) + rounding
+        update = {"leverage_limit": float(limits[0]), "residual_limit": float(limits[1])}
+        domain = cls._of(spectra, n_components).model_copy(update=update)
+        return domain, (held_out / limits).max(axis=1)
+
+    def distance(self, spectra: Floats) -> Floats:
+        """Each spectrum's distance, on a scale where the domain ends at 1."""
+        limits = self.leverage_limit, self.residual_limit
+        return (self._statistics(spectra) / limits).max(axis=1)
+
+    @classmethod
+    def _of(cls, spectra: Floats, n_components: int) -> Self:
+        from sklearn.utils.extmath import randomized_svd
+
+        spectra = spectra[:: -(-len(spectra) // _MOST_DOMAIN_ROWS)]
+        mean = spectra.mean(axis=0)
+        _, values, vectors = randomized_svd(spectra - mean, n_components, random_state=0)
+        kept = values > 1e-7 * values[0]
+        return cls(
+            mean=mean, components=vectors[kept].T, variances=values[kept] ** 2 / len(spectra)
+        )
+
+    def _statistics(self, spectra: Floats) -> Floats:
+        centred = spectra - self.mean
+        squares = (centred @ self.components) ** 2
+        residual = np.einsum("ij,ij->i", centred, centred) - squares.sum(axis=1)
+        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0)])
