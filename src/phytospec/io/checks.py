@@ -57,4 +57,7 @@ def _odd_bands(spectra: Spectra) -> Iterator[str]:
             smooth = correct_splices(window, wavelengths[near], [splice], additive=True)
             step = np.median(np.abs(window - smooth)[:, 0])
             if step > max(5 * np.median(np.abs(np.diff(smooth, n=2))), 0.005 * np.median(window)):
-                yield f"There is a step of about {step:.2g} after {splice} nm; see --splices."
+                yield (
+                    f"There is a step of about {step:.2g} after {splice} nm; "
+                    "see --correct-splices and --splices."
+                )
