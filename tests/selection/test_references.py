@@ -194,3 +194,15 @@ def test_random_frog(plain, mixtures):
     expected = plain.random_frog(*mixtures, 80, 6, 2)
     assert_allclose(selector.probabilities_, expected)
     assert_array_equal(selector.get_support(), expected >= 0.3)
+
+
+def test_selectors_on_tall_data_agree_too(loops):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1000, 24)).cumsum(axis=1)
+    y = X[:, 5] - X[:, 20] + random.normal(size=1000)
+    plain = loops.Loops(loops.scikit_learn, list(KFold(8).split(X)), max_components=4)
+    settings = {"max_components": 4, "cv": 8}
+    assert_array_equal(chosen(BiPLS(5, **settings).fit(X, y)), plain.bipls(X, y, 5))
+    assert_allclose(
+        RandomFrog(25, 6, **settings).fit(X, y).probabilities_, plain.random_frog(X, y, 25, 6, 0)
+    )

@@ -9,7 +9,7 @@ import operator
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -34,7 +34,7 @@ def compiled(function: Function) -> Function:
     files that compiled code may call into.
     """
     function.__qualname__ += f"_{SOURCE_CHECKSUM:08x}"
-    return njit(function, cache=True, nogil=True, error_model="numpy")
+    return cast(Function, njit(function, cache=True, nogil=True, error_model="numpy"))
 
 
 class LanesType(types.Type):
@@ -49,6 +49,7 @@ class LanesModel(models.PrimitiveModel):
 
 
 LANES = LanesType()
+_instruction: Any = intrinsic  # callers leave out the first argument, which its annotations deny
 
 
 def _vector(builder: Any, value: Any) -> Any:
@@ -63,7 +64,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any
     return builder.gep(builder.bitcast(data, VECTOR.as_pointer()), [index])
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, index: Any) -> Any:
     """`array[index]` of an (n, WIDTH) array."""
 
@@ -73,7 +74,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return (LANES(array, types.intp), generate) if array == types.float64[:, ::1] else None
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """`array[index] = value` of an (n, WIDTH) array."""
 
@@ -85,7 +86,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     )
 
 
-@intrinsic
+@_instruction
 def spread(_: Any, value: Any) -> Any:
     """One float in every lane."""
     return LANES(types.float64), lambda _, builder, __, arguments: _vector(builder, arguments[0])
@@ -94,7 +95,7 @@ def spread(_: Any, value: Any) -> Any:
 def _lanewise(build: Callable[[Any, Any, Any], Any]) -> Any:
     """A function of two arguments, each lanes or a number, from the LLVM code for it."""
 
-    @intrinsic
+    @_instruction
     def function(_: Any, left: Any, right: Any) -> Any:
         def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
             return build(builder, *(_vector(builder, argument) for argument in arguments))

@@ -9,9 +9,10 @@ import numpy as np
 from phytospec.pls.engine import centre, fit_weighted, score_weighted
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import WIDTH, Floats
-from phytospec.pls.tall import gram_is_faster, gram_press
+from phytospec.pls.tall import FoldProducts, is_tall
 
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
+BANDS_PER_PASS = 12  # BLAS adds this many terms to XX' or X'X while the engine applies it once
 BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
 
@@ -23,10 +24,14 @@ def centred(values: Floats) -> Floats:
     return out.reshape(values.shape)
 
 
+def _passes(n_models: int, n_components: int) -> int:
+    return -(-n_models // WIDTH) * n_components
+
+
 def kernel_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
     """Whether forming XX' once costs less than applying X and X' for every component."""
-    passes = -(-n_models // WIDTH) * n_components
-    kernel_cost = n_samples * (n_bands / 7 + passes)
+    passes = _passes(n_models, n_components)
+    kernel_cost = n_samples * (n_bands / BANDS_PER_PASS + passes)
     return n_samples <= MAX_KERNEL_ROWS and kernel_cost < 2 * n_bands * passes
 
 
@@ -51,7 +56,7 @@ class Problem:
     @classmethod
     def of(cls, X: Floats, y: Floats, n_components: int, n_models: int) -> Self:
         """Pose centred `X` and `y` in the faster form for fitting `n_models` models."""
-        if kernel_is_faster(*X.shape, n_models, n_components):
+        if kernel_is_faster(len(X), X.shape[1], n_models, n_components):
             return cls(X @ X.T, True, y, n_components)
         return cls(np.ascontiguousarray(X), False, y, n_components)
 
@@ -88,8 +93,9 @@ class Problem:
 
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
     """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
-    if gram_is_faster(*X.shape, n_components, folds):
-        return np.sqrt(gram_press(X, y, n_components, folds) / folds.n_predictions)
+    few_bands = X.shape[1] < 3 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
+    if few_bands and is_tall(X, folds):
+        return FoldProducts(X, y, folds).fit(slice(None), n_components)[0]
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
 
 

@@ -1,46 +1,82 @@
 """Cross-validation from X'X, for many more rows than bands.
 
 Each row enters one fold's cross-product, and a training set's is the sum of the other folds'
-(Engstrøm and Jensen, doi:10.1002/cem.70008).
+(Engstrøm and Jensen, doi:10.1002/cem.70008). Subsets of bands then cost nothing per row.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from phytospec.pls.engine import PRODUCT_FLOOR, fit_gram
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import WIDTH, Floats
+from phytospec.pls.lanes import WIDTH, Floats, above, compiled, empty_lanes, load, spread, store
 
 MIN_ROWS = 1000  # with fewer, the steps here cost more than they save
 
 
-def gram_is_faster(n_samples: int, n_bands: int, n_components: int, folds: Folds) -> bool:
-    n_folds = len(folds.train)
-    passes = -(-n_folds // WIDTH) * n_components
-    tall = n_samples >= max(MIN_ROWS, 2 * n_folds * n_bands)
-    return tall and n_bands < 10 * passes and bool(folds.parts)
+def is_tall(X: Floats, folds: Folds) -> bool:
+    """Whether the folds divide the rows, and their cross-products are much smaller than `X`."""
+    return len(X) >= max(MIN_ROWS, 2 * len(folds.train) * X.shape[1]) and bool(folds.parts)
 
 
-def gram_press(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
-    """The summed squared error of held-out rows for 1, 2, ... components, of centred data."""
-    n_folds, n_bands = len(folds.parts), X.shape[1]
-    products = np.empty((n_folds, n_bands + 2, n_bands + 2))  # of [X y 1]
-    for product, rows in zip(products, folds.parts, strict=True):
-        block = np.column_stack([X[rows], y[rows], np.ones(len(rows))])
-        product[:] = block.T @ block
+class FoldProducts:
+    """[X y 1]'[X y 1] of each fold's rows, for centred data that `is_tall`."""
 
-    press = np.zeros(n_components)
-    for first in range(0, n_folds, WIDTH):
-        some = np.arange(first, first + WIDTH).clip(max=n_folds - 1)
-        sums = np.tensordot(products, np.arange(n_folds)[:, None] != some, axes=(0, 0))
-        means = sums[-1, :-1] / sums[-1, -1]
-        gram = sums[:-1, :-1] - means * sums[:-1, -1:]
+    def __init__(self, X: Floats, y: Floats, folds: Folds) -> None:
+        self.n_samples = len(y)
+        self.products = np.empty((len(folds.parts), X.shape[1] + 2, X.shape[1] + 2))
+        for product, rows in zip(self.products, folds.parts, strict=True):
+            block = np.column_stack([X[rows], y[rows], np.ones(len(rows))])
+            np.dot(block.T, block, out=product)
+
+    def fit(self, bands: NDArray[np.intp] | slice, n_components: int) -> tuple[Floats, Floats]:
+        """RMSECV for 1, 2, ... components, and the last coefficients of a fit to all rows."""
+        size = self.products.shape[1]
+        columns = np.append(np.arange(size - 2)[bands], [size - 2, size - 1])
+        n_folds, press = len(self.products), np.zeros(n_components)
+        for first in range(0, n_folds + 1, WIDTH):  # lanes past the last fold leave nothing out
+            trains_on = np.arange(n_folds)[:, None] != np.arange(first, first + WIDTH)
+            means, gram = _training_gram(self.products, columns, trains_on.astype(np.float64))
+            coefficients = fit_gram(gram, len(columns) - 2, n_components)
+            # [X y 1] times these is the error of each row, so a fold's products sum its squares.
+            terms = np.zeros((WIDTH, n_components, size))
+            terms[:, :, columns[:-2]] = coefficients.transpose(2, 0, 1)
+            terms[:, :, -2] = -1.0
+            terms[:, :, -1] = means[-1, :, None] - np.einsum("ajf,jf->fa", coefficients, means[:-1])
+            terms = terms[: n_folds - first]
+            press += np.einsum("faj,faj->a", terms @ self.products[first : first + WIDTH], terms)
+        return np.sqrt(press.clip(min=0) / self.n_samples), coefficients[-1, :, -1]
+
+
+@compiled
+def _training_gram(
+    products: Floats, columns: NDArray[np.intp], trains_on: Floats
+) -> tuple[Floats, Floats]:
+    """As lanes, the means of [X y] over the folds trained on, and its products about them."""
+    size = len(columns) - 1
+    gram, work = empty_lanes(size, size), empty_lanes(2, size)
+    means, varies = work[0], work[1]
+    one = columns[size]
+    count = _sum_over_folds(products, one, one, trains_on)
+    for j in range(size):
+        mean = _sum_over_folds(products, one, columns[j], trains_on) / count
+        squares = _sum_over_folds(products, columns[j], columns[j], trains_on)
+        store(means, j, mean)
         # Centring leaves rounding error in a band that is constant in the training rows.
-        varies = np.einsum("jjf->jf", gram) > 10 * PRODUCT_FLOOR * np.einsum("jjf->jf", sums)[:-1]
-        gram *= varies & varies[:, None]
-        coefficients = fit_gram(np.ascontiguousarray(gram), n_bands, n_components)
-        for lane, product in enumerate(products[first : first + WIDTH]):
-            # [X y 1] times these is the error of each row, so `product` sums its squares.
-            slopes = np.column_stack([coefficients[:, :, lane], -np.ones(n_components)])
-            terms = np.column_stack([slopes, -slopes @ means[:, lane]])
-            press += np.einsum("aj,aj->a", terms @ product, terms)
-    return press.clip(min=0)
+        store(varies, j, above(squares - count * mean * mean, 10 * PRODUCT_FLOOR * squares))
+        for k in range(j + 1):
+            total = _sum_over_folds(products, columns[j], columns[k], trains_on)
+            entry = (total - count * mean * load(means, k)) * load(varies, j) * load(varies, k)
+            store(gram[j], k, entry)
+            store(gram[k], j, entry)
+    return means, gram
+
+
+@compiled
+def _sum_over_folds(products: Floats, j: int, k: int, trains_on: Floats) -> Any:
+    total = spread(0.0)
+    for fold in range(len(products)):
+        total += products[fold, j, k] * load(trains_on, fold)
+    return total

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,7 @@ from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, cross_validate
+from phytospec.pls.tall import FoldProducts, is_tall
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
 
 Indices = NDArray[np.intp]
@@ -31,7 +33,13 @@ class Calibration:
     groups: NDArray[Any] | None
     tolerance: float  # errors closer than this are tied
 
+    @cached_property
+    def fold_products(self) -> FoldProducts | None:
+        return FoldProducts(self.X, self.y, self.folds) if is_tall(self.X, self.folds) else None
+
     def rmsecv(self, bands: Indices | slice, max_components: int) -> Floats:
+        if self.fold_products:
+            return self.fold_products.fit(bands, max_components)[0]
         return cross_validate(self.X[:, bands], self.y, max_components, self.folds)
 
     def best_n_components(self, max_components: int) -> int:
@@ -91,12 +99,14 @@ class SupervisedSelector(Selector):
             With groups, an integer `cv` means grouped folds, and resampling draws whole groups.
         """
         self._check_counts(max_components=1)
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
+        spectra, target = validate_data(
+            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+        )
         labels = None if groups is None else np.asarray(groups)
-        check_consistent_length(X, labels)
-        folds = Folds.from_cv(self.cv, X, y, labels)
-        target = centred(y.astype(np.float64))
-        data = Calibration(centred(X), target, folds, labels, error_tolerance(target))
+        check_consistent_length(spectra, labels)
+        folds = Folds.from_cv(self.cv, spectra, target, labels)
+        target = centred(target)
+        data = Calibration(centred(spectra), target, folds, labels, error_tolerance(target))
         return self._keep(self._select(data))
 
     @abstractmethod

@@ -44,8 +44,8 @@ class SIMPLISMA(Selector):
         """Select from (n_samples, n_bands) spectra."""
         self._check_counts(n_features=1)
         self._check_between("offset", 0, 1)
-        X = validate_data(self, X, dtype=np.float64)
-        mean, sd = X.mean(axis=0), centred(X).std(axis=0)
+        spectra = validate_data(self, X, dtype=np.float64)
+        mean, sd = spectra.mean(axis=0), centred(spectra).std(axis=0)
         offset = self.offset * mean.max()
         if mean.min() < -offset / 2:
             raise InputError(
@@ -53,10 +53,10 @@ class SIMPLISMA(Selector):
                 f"{mean.min():.3g}; select on uncorrected spectra"
             )
         self.purity_ = ratio(sd, mean + offset)
-        residuals = ratio(X, np.sqrt(len(X)) * np.hypot(sd, mean + offset))
+        residuals = ratio(spectra, np.sqrt(len(spectra)) * np.hypot(sd, mean + offset))
 
         order: list[int] = []
-        for _ in range(min(self.n_features, *X.shape)):
+        for _ in range(min(self.n_features, *spectra.shape)):
             # In proportion to the paper's determinants, which underflow.
             weights = np.einsum("np,np->p", residuals, residuals)
             merit = self.purity_ * weights * (weights > WEIGHT_FLOOR)

@@ -1,5 +1,7 @@
 """SPA's projections: a chain of bands from every start."""
 
+from typing import Any
+
 import numpy as np
 
 from phytospec.pls.lanes import Floats, compiled
@@ -54,7 +56,7 @@ def grow_chains(gram: Floats, length: int) -> Indices:
                 entry = row[j] * scale
                 residual = residuals[j] - entry * entry
                 row[j], residuals[j] = entry, residual
-                bits = np.float64(residual).view(np.int64) + LOW_BITS // 2
+                bits: Any = np.float64(residual).view(np.int64) + LOW_BITS // 2
                 best = max(best, (bits | LOW_BITS) - j)
             pivot = LOW_BITS - (best & LOW_BITS) if best else pivot
     return chains

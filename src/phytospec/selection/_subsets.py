@@ -19,20 +19,24 @@ class SubsetModels:
         self.test = np.vstack([data.folds.test, 0 * self.all_rows])
 
     def score(self, bands: Indices, rows: Floats | None = None) -> tuple[float, Floats]:
-        """The lowest RMSECV over component counts, and |coefficients| of a fit to `rows`."""
-        if rows is not None:
-            self.train[-1] = rows
+        """The best RMSECV of any component count, and |coefficients| fitted to `rows` or all."""
+        if rows is None and self.data.fold_products:
+            errors, coefficients = self.data.fold_products.fit(bands, self.max_components)
+            return errors.min(), np.abs(coefficients)
+        self.train[-1] = 1.0 if rows is None else rows
         press, weights = self._fit(bands, self.train, self.test)
         return (press / self.data.folds.n_predictions) ** 0.5, weights
 
     def weigh(self, bands: Indices) -> Floats:
         """|coefficients| of a fit to all rows."""
+        if self.data.fold_products:
+            return self.score(bands)[1]
         return self._fit(bands, self.all_rows, self.all_rows)[1]
 
     def _fit(self, bands: Indices, train: Floats, test: Floats) -> tuple[float, Floats]:
         X = _columns(self.data.X, bands)
         count = min(self.max_components, len(bands))
-        use_kernel = kernel_is_faster(*X.shape, len(train), count)
+        use_kernel = kernel_is_faster(len(X), len(bands), len(train), count)
         press, coefficients = score_weighted(
             X @ X.T if use_kernel else X, use_kernel, self.data.y, train, test, count
         )
