@@ -69,6 +69,8 @@ SAVED = {
     "percent": lambda t: as_text(pd.concat([t.iloc[:, :3], t.iloc[:, 3:] * 100], axis=1)),
     "samples in columns": lambda t: t.set_index("id").T.to_csv(index_label="Wavelength"),
     "untitled columns": lambda t: t.set_index("id").T.to_csv(sep=";"),
+    "row names from R": lambda t: t.set_index("id").to_csv(index_label=False),
+    "columns from R": lambda t: t.set_index("id").T.to_csv(index_label=False),
     "long": lambda t: as_text(t.melt(["id", "species", "chl"], var_name="nm", value_name="value")),
 }
 
@@ -130,6 +132,17 @@ def test_numbered_samples_are_not_taken_for_wavelengths(read, leaf, corner, in_c
     spectra = read((table.T if in_columns else table).to_csv(index_label=corner))
     assert spectra.wavelengths.tolist() == grid.tolist()
     assert spectra.meta["id"].tolist() == ids.astype(str).tolist()
+
+
+def test_row_numbers_are_not_ids(read, table):
+    spectra = read(table.rename(columns={"id": "leaf"}).to_csv())
+    assert spectra.meta["id"].tolist() == table["id"].tolist()
+
+
+def test_numbered_rows_from_r_are_not_bands(read):
+    rows = "".join(f'"{n + 1}" {400 + n} 0.1 0.2\n' for n in range(30))
+    spectra = read('"wl" "a" "b"\n' + rows)
+    assert (spectra.wavelengths[0], spectra.meta["id"].tolist()) == (400, ["a", "b"])
 
 
 def test_few_bands_beside_numbered_plots(read):
@@ -216,6 +229,7 @@ def test_no_data_becomes_missing_and_is_named(read, table, cell):
     ("content", "message"),
     [
         ("", "is empty"),
+        pytest.param("1," * 200_000, "columns are over the limit", id="too wide"),
         ("id,400,500,600\n", "line 1: no spectra follow"),
         ("id,400,500,600\na,0.1,oops,0.3\n", "line 2, column '500': 'oops' is not a number"),
         ("id,400,500,600\na,0.1,0.2,0.3\nb,0.1,0.", "line 3: has 3 cells .* cut short"),

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from phytospec.errors import InputError, suggestion
-from phytospec.io.limits import check_bytes, check_shape, read_bytes
+from phytospec.io.limits import MAX_COLUMNS, check_bytes, check_shape, read_bytes
 from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
 from phytospec.io.text import decode
@@ -148,6 +148,8 @@ def _rows(path: Path, lines: Sequence[str], delimiter: str, first_line: int) -> 
         raise InputError(f"{path}, line {number}: a quotation mark is never closed")
 
     for number, line in numbered:
+        if len(line) > MAX_COLUMNS:
+            check_shape(path, 1, line.count(delimiter) + 1)
         if '"' not in line:
             cells = line.split(None if delimiter == " " else delimiter)
         else:

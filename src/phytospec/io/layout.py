@@ -125,7 +125,7 @@ def _is_band_name(name: str, notation: Notation) -> bool:
     if parts is None:
         return False
     prefix, _, suffix = parts
-    is_axis_prefix = prefix in ("", "x") or AXIS_NAME.fullmatch(prefix)
+    is_axis_prefix = prefix in ("", "x", "r") or AXIS_NAME.fullmatch(prefix)
     return bool(is_axis_prefix and (not suffix or AXIS_NAME.fullmatch(suffix.lstrip("(["))))
 
 

@@ -6,6 +6,7 @@ from phytospec.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_VALUES = 200_000_000
+MAX_COLUMNS = 100_000
 MAX_FILES = 100_000
 
 
@@ -30,7 +31,9 @@ def check_bytes(path: Path, n_bytes: int) -> None:
 
 
 def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
-    """Refuse more than `MAX_VALUES`."""
+    """Refuse more than `MAX_VALUES` or `MAX_COLUMNS`."""
+    if n_columns > MAX_COLUMNS:
+        raise InputError(f"{path}: {n_columns:,} columns are over the limit of {MAX_COLUMNS:,}")
     if n_rows * n_columns > MAX_VALUES:
         raise InputError(
             f"{path}: {n_rows:,} x {n_columns:,} values are over the limit of {MAX_VALUES:,}"

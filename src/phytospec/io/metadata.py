@@ -97,6 +97,12 @@ def with_ids(
 ) -> pd.DataFrame:
     """Put a column `id` of text first: the one asked for, the likeliest, or row numbers."""
     source = find_column(id_column, table, path) if id_column else _likely_ids(table)
+    # pandas and R number the rows in a column without a name. From 0, these are nobody's ids.
+    if not id_column and source == "column 1":
+        rest, firsts = table.drop(columns=source), table[source].tolist()
+        counts = [str(n) for n in range(len(table) + 1)]
+        if firsts == counts[:-1] or (firsts == counts[1:] and _likely_ids(rest)):
+            table, source = rest, _likely_ids(rest)
     numbers = pd.Series([f"row{n + 1}" for n in range(len(table))], dtype="str")
     if source is None:
         notes.append("No column names the samples, so they are called row1, row2, ...")
@@ -106,7 +112,7 @@ def with_ids(
         if (is_blank := ids == "").any():
             ids = ids.mask(is_blank, numbers)
             notes.append(f"{counted(is_blank.sum(), 'row')} without an id: {named(ids[is_blank])}.")
-        if source.casefold() == "id":
+        if source.casefold() in ("id", "column 1"):
             table = table.drop(columns=source)
         elif not id_column:
             notes.append(f"Ids are from the column {source!r}.")

@@ -11,6 +11,8 @@ from phytospec.io.table_rows import parse_rows
 
 def parse_table(sheet: Sheet, options: ReadOptions) -> Parsed:
     """Read the spectra and the metadata of one sheet."""
+    if sheet.head and sheet.has_row_names(0):
+        sheet.head[0].cells.insert(0, "")
     notation = sheet.notation(sheet.head, options.decimal)
     if not options.layout and (header := find_long_header(sheet, notation, options.id_column)):
         return parse_long(sheet, header, notation)

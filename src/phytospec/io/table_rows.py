@@ -17,8 +17,6 @@ def parse_rows(sheet: Sheet, layout: BandRow, notation: Notation, options: ReadO
     """Read the bands as values and every other column as metadata."""
     header, bands = sheet.head[layout.position], layout.bands
     names = [cell.strip() for cell in header.cells]
-    if sheet.has_row_names(layout.position):
-        names, bands = ["", *names], bands._replace(positions=bands.positions + 1)
     columns = bands.positions.tolist()
     others = sorted(set(range(len(names))) - set(columns))
     other_cells: list[list[str]] = []
