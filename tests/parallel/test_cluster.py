@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import dask
 import pytest
@@ -10,16 +12,20 @@ from phytospec.errors import InputError
 from phytospec.parallel import _cluster, parallel_map
 
 
-@pytest.fixture(scope="module")
-def running_cluster(tmp_path_factory):
-    with LocalCluster(
-        n_workers=2,
+def loopback_cluster(n_workers, folder):
+    return LocalCluster(
+        n_workers=n_workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else its status pages take 8787
-        local_directory=tmp_path_factory.mktemp("dask"),
-    ) as cluster:
+        local_directory=folder,
+    )
+
+
+@pytest.fixture(scope="module")
+def running_cluster(tmp_path_factory):
+    with loopback_cluster(2, tmp_path_factory.mktemp("dask")) as cluster:
         yield cluster
 
 
@@ -106,3 +112,18 @@ def test_a_task_that_keeps_killing_workers_is_reported_in_one_line(cluster, monk
     monkeypatch.setattr(cluster.scheduler, "allowed_failures", 0)
     with pytest.raises(InputError, match="lack of memory"):
         parallel_map(lambda fatal: fatal and os._exit(1), [False, True])
+
+
+def test_a_scheduler_lost_midway_is_named(monkeypatch, tmp_path):
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        loopback_cluster(0, tmp_path) as cluster,
+        ThreadPoolExecutor() as background,
+    ):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", cluster.scheduler_address)
+        waiting = background.submit(parallel_map, abs, range(2))
+        while not (cluster.scheduler.tasks or waiting.done()):
+            time.sleep(0.05)
+        cluster.sync(cluster.scheduler.close)
+        with pytest.raises(InputError, match="lost the Dask scheduler"):
+            waiting.result()

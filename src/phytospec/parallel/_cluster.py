@@ -8,10 +8,12 @@ import hashlib
 import pickle
 import sys
 from collections.abc import Generator
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
 from distributed import Client, KilledWorker, Scheduler, WorkerPlugin, as_completed, get_worker
+from distributed.client import FutureCancelledError
 
 import phytospec
 from phytospec.errors import InputError
@@ -110,5 +112,11 @@ def run_on_cluster(
                 f"one task killed {error.allowed_failures + 1} Dask workers at {address} in turn, "
                 "most often for lack of memory; raise their --memory-limit"
             ) from error
+        except FutureCancelledError as error:
+            raise InputError(
+                f"lost the Dask scheduler at {address}; start it again and rerun"
+            ) from error
         finally:
-            client.unregister_worker_plugin(name)
+            with suppress(OSError):
+                if client.status == "running":
+                    client.unregister_worker_plugin(name)
