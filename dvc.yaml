@@ -317,6 +317,45 @@ stages:
       metrics:
         - reports/metrics/pueraria/${item}: *committed
 
+  compare:
+    foreach: ${compare.datasets}
+    do:
+      cmd: python -m stages.compare
+      deps:
+        - data/sets/${item}
+        - src/phytospec/datasets
+        - src/phytospec/io
+        - src/phytospec/imaging
+        - src/phytospec/grid.py
+        - src/phytospec/spectra.py
+        - src/phytospec/modeling
+        - src/phytospec/studies
+        - src/phytospec/preprocessing
+        - src/phytospec/selection
+        - src/phytospec/screening.py
+        - src/phytospec/embedding
+        - src/phytospec/autoencoder
+        - src/phytospec/pls
+        - src/phytospec/validation
+        - src/phytospec/reporting
+        - stages/compare.py
+        - src/phytospec/pipeline/compare.py
+      params:
+        - compare.data
+        - compare.validation
+        - compare.autoencoder
+        - pothos.validation.inner_folds
+        - pothos.methods
+        - imisomap.methods
+        - ramie.methods
+        - eggplant.autoencoder
+        - eggplant.methods
+        - pueraria.methods
+      outs:
+        - reports/compare/${item}: *committed
+      metrics:
+        - reports/metrics/compare/${item}: *committed
+
   summary:
     cmd: python -m stages.summarize
     deps:

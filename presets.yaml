@@ -7,7 +7,7 @@ public:
   ramie.datasets: [myrtle-rust]
   eggplant.datasets: [ely-crops-nitrogen]
   pueraria.datasets: [indian-pines]
-  compare.datasets: []
+  compare.datasets: [ely-crops-nitrogen]
 
 # Every size as published. It takes about a day of processor time, nearly all for pueraria.
 paper:
@@ -44,3 +44,6 @@ quick:
   pueraria.methods.mlp.units: 50
   pueraria.methods.mlp.max_iterations: 50
   pueraria.methods.rf.trees: 20
+  compare.datasets: [eggplant-twin]
+  compare.data.twin_objects: 32
+  compare.validation.outer_folds: 2

@@ -1,6 +1,6 @@
 """The Pueraria paper's tables and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,12 @@ _ACCURACY = "Accuracy is under the published protocol, the mean over its repeats
 
 def notes(study: Pueraria, cases: Sequence[Case]) -> list[str]:
     said = []
+    if study.methods.svm.gamma == "scale":
+        said.append(
+            "The SVM's gamma of 'scale' divides by the variance of all its inputs together. On all "
+            "bands that includes the shape of the mean spectrum, which PCA removes, so part of "
+            "PCA's gain for the SVM is a narrower kernel."
+        )
     if (repeats := study.validation.repeats) < _PAPER_REPEATS:
         said.append(f"Scaled down: {repeats} of the paper's {_PAPER_REPEATS} random splits.")
     if len(study.shares) < _PAPER_SHARES:
@@ -88,8 +94,8 @@ def _beside_paper(
     sheet: Sheet,
     accuracy: pd.DataFrame,
     shares: Sequence[int | None],
-    paper_train: dict[str, tuple[float, ...]],
-    paper_test: dict[str, tuple[float, ...]],
+    paper_train: Mapping[str, Sequence[float]],
+    paper_test: Mapping[str, Sequence[float]],
 ) -> pd.DataFrame:
     """Each classifier's accuracy at a share, with the paper's if it has this lens."""
     methods = [Job(name, share).method for name, share in zip(CLASSIFIERS, shares, strict=True)]

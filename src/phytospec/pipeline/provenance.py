@@ -8,7 +8,6 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +91,10 @@ class Fingerprints:
         write_text(json.dumps(record, indent=2) + "\n", folder / layout.PROVENANCE)
 
     def _param(self, key: str) -> Any:
-        return reduce(lambda section, part: (section or {}).get(part), key.split("."), self.params)
+        value: Any = self.params
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        return value
 
     def _digest(self, path: Path) -> str:
         if path not in self._digests:

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,7 +39,7 @@ def check_project(root: Path) -> Findings:
     with tempfile.TemporaryDirectory(prefix="phytospec-check-") as temporary:
         scratch = Path(temporary)
         copy_project(root, scratch)
-        lists = defaultdict(list, {f"{name}.datasets": [] for name, _ in results})
+        lists: dict[str, list[str]] = {f"{name}.datasets": [] for name, _ in results}
         for name, dataset in available:
             lists[f"{name}.datasets"].append(dataset)
         override_params(scratch, lists)

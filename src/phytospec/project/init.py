@@ -16,7 +16,7 @@ from phytospec.project.presets import listed_results
 from phytospec.project.tools import git
 from phytospec.studies.catalogue import STUDIES, read_yaml
 
-_COPIED = (
+_COPIED: tuple[Path | str, ...] = (
     layout.PIPELINE,
     layout.PARAMS,
     layout.PRESETS,
@@ -76,7 +76,7 @@ def create_project(folder: Path, studies: Collection[str] = (), preset: str | No
 
 def _draft(draft: Path, left_out: set[str], preset: str | None) -> None:
     scripts = (path.relative_to(BLUEPRINT) for path in BLUEPRINT.glob("stages/*.py"))
-    for path in (*_COPIED, *scripts):
+    for path in (*map(Path, _COPIED), *scripts):
         _copy(BLUEPRINT / path, draft / path)
     _copy(BLUEPRINT / "pipeline.mk", draft / "Makefile")
     write_text(_README, draft / "README.md")
@@ -86,8 +86,6 @@ def _draft(draft: Path, left_out: set[str], preset: str | None) -> None:
     with editing(draft / layout.PARAMS) as params:
         for name in left_out:
             del params[name]
-    if left_out:
-        override_params(draft, {"compare.datasets": []})
     if preset:
         override_params(draft, read_preset(draft, preset))
     datasets = {dataset for _, dataset in listed_results(draft)}

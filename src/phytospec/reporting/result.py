@@ -13,9 +13,10 @@ import pandas as pd
 from phytospec.datasets.dataset import Dataset
 from phytospec.output import write_csv, write_text
 from phytospec.reporting import plots, style
+from phytospec.reporting.metrics import file_names
 from phytospec.reporting.pages import render
 from phytospec.reporting.reading import PAGE, read_page
-from phytospec.reporting.sheet import DIGITS, Sheet, file_names, score_table
+from phytospec.reporting.sheet import DIGITS, Sheet, score_table
 from phytospec.studies.core.case import Case
 from phytospec.studies.core.claims import judge_claims
 from phytospec.studies.core.results import Results

@@ -1,7 +1,6 @@
 """The tables and figures of one case, gathered for its page."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,14 +19,6 @@ from phytospec.validation.protocol import PUBLISHED
 from phytospec.validation.statistics import error, statistics
 
 DIGITS = "%.6g"
-
-
-def file_names(labels: Sequence[str]) -> list[str]:
-    """Distinct names that are safe in paths and links."""
-    names = [re.sub(r"\W+", "-", label.lower()).strip("-")[:40] for label in labels]
-    if len(set(names)) == len(names):
-        return names
-    return [f"{name}-{number}".lstrip("-") for number, name in enumerate(names, start=1)]
 
 
 def score_table(case: Case, results: Results) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
-from matplotlib import font_manager
+from matplotlib import font_manager, rcsetup
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
@@ -57,7 +57,7 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
         "font.family": _font_families(),
         "font.size": 9,
         "text.parse_math": False,
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": 10,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
@@ -18,7 +19,7 @@ _ORIGINS = ("real", "simulated")
 
 def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
     """Summarise result folders, each given with whether it is behind the code or parameters."""
-    pages = [
+    pages: list[dict[str, Any]] = [
         read_page(result) | {"behind": late, "link": quote(result.relative_to(folder).as_posix())}
         for result, late in behind.items()
     ]

@@ -1,7 +1,7 @@
 """Chlorophyll in pothos leaves: wavelets, OPLEC, and BiPLS-SPA against other selectors."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pywt
@@ -149,7 +149,7 @@ class Pothos(Study):
     def _selectors(self) -> dict[str, object]:
         settings = self.methods
         intervals, vip, uve = settings.bipls, settings.vip, settings.uve
-        plain = {"max_components": settings.max_components}
+        plain: dict[str, Any] = {"max_components": settings.max_components}
         seeded = plain | {"random_state": settings.seed}
         return {
             "VIP": selection.VIP(threshold=vip.threshold, **plain),

@@ -117,7 +117,7 @@ class Ramie(Study):
             train, test = fold.judged[fitted], fold.judged[held_out]
             split_scores = scores if fold.judges_on_test else self._scores(X, train)[0]
             right = np.stack(
-                [self._predict(split_scores, n, case, train) == case.y for n in counts]
+                [self._predict(split_scores, n, case, train) == case.y for n in counts.tolist()]
             )
             right_in_train.append(right[:, train])
             right_in_judged.append(right[:, test])

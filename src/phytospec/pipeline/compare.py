@@ -1,0 +1,51 @@
+"""Compare every method on each target of a data set, and save a model for each."""
+
+from phytospec.datasets.load import load_dataset
+from phytospec.datasets.sampling import Sampling
+from phytospec.modeling import comparison
+from phytospec.modeling.results import compare_to_folder
+from phytospec.output import replacing
+from phytospec.parallel import checkpoints
+from phytospec.pipeline import layout
+from phytospec.pipeline.provenance import Fingerprints
+from phytospec.reporting.metrics import file_names, write_metrics
+from phytospec.studies.catalogue import read_section, read_yaml
+from phytospec.studies.core.settings import Data, Distinct, Settings, Validation
+
+
+class Section(Settings):
+    datasets: Distinct[str]
+    data: Data
+    validation: Validation
+    autoencoder: bool
+
+
+def run(dataset: str) -> None:
+    params = read_yaml(layout.PARAMS)
+    section = read_section(Section, "compare", params)
+    settings = comparison.Settings(
+        **section.validation.model_dump(), params=params, autoencoder=section.autoencoder
+    )
+    data = load_dataset(layout.SETS / dataset, Sampling(**section.data.model_dump()))
+    cases = [(target, view) for target in data.targets for view in data.views]
+    names = file_names([f"{target} {view * (len(data.views) > 1)}" for target, view in cases])
+    fingerprints = Fingerprints()
+    metrics: dict[str, dict[str, str | float]] = {}
+    with (
+        checkpoints(
+            layout.work_folder("compare", dataset) / "checkpoints",
+            fingerprints.of_stage("compare", dataset),
+        ),
+        replacing(layout.result_folder("compare", dataset)) as folder,
+    ):
+        for name, (target, view) in zip(names, cases, strict=True):
+            figures = compare_to_folder(data, target, folder / (name or "target"), settings, view)
+            metrics[name or "target"] = {
+                "data": data.origin,
+                "method": settings.save,
+                "error": "RMSE" if data.targets[target].task == "regression" else "error rate",
+                "leak_free": figures["error"],
+                "baseline": figures["baseline_error"],
+            }
+        fingerprints.write("compare", dataset, folder)
+        write_metrics(metrics, layout.metrics_folder("compare", dataset))

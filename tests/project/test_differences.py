@@ -1,0 +1,45 @@
+import pytest
+
+from phytospec.project.differences import differences
+
+CLAIM = "favoured,loss,effect,rival_loss,verdict,verdict_margin\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "committed", "rerun", "agree"),
+    [
+        ("method,rmse\n", "CARS,3.12345", "CARS,3.12346", True),
+        ("method,rmse\n", "CARS,3.12", "CARS,3.13", False),
+        ("method,rmse\n", "CAE depth 4,3.12", "CAE depth 4,3.13", True),
+        ("method,rmse\n", "CAE depth 4,3.12", "CAE depth 4,6.0", False),
+        ("method,rmse\n", "CARS,3.12", "CARS,", False),
+        ("method,rmse\n", "CARS,3.12", "VIP,3.12", False),
+        ("method,rmse\n", "CARS,3.12", "CARS,3.12\nVIP,3", False),
+        ("method,rmse,bias\n", "CARS,3,1e-17", "CARS,3,-4e-16", True),
+        ("method,accuracy\n", "MLP all bands,0.9", "MLP all bands,0.895", True),
+        ("method,accuracy\n", "SVM all bands,0.9", "SVM all bands,0.895", False),
+        ("method,paper_rmse\n", "CAE,3.11", "CAE,3.12", False),
+        ("method,value,value_margin\n", "CAE,4,0.002", "CAE,3,0.001", True),
+        ("method,value,value_margin\n", "CAE,4,0.6", "CAE,3,0.6", False),
+        ("method,value,value_margin\n", "CARS,4,0.002", "CARS,3,0.002", False),
+        (
+            CLAIM,
+            "CAE,squared error,1,9,holds,0.001",
+            "CAE,squared error,0.99,9,undecided,0.001",
+            True,
+        ),
+        (CLAIM, "CAE,squared error,8,9,holds,0.8", "CAE,squared error,8,9,undecided,0.8", False),
+    ],
+)
+def test_tolerances(header, committed, rerun, agree, tmp_path):
+    (tmp_path / "a.csv").write_text(header + committed)
+    (tmp_path / "b.csv").write_text(header + rerun)
+    assert (not list(differences(tmp_path / "a.csv", tmp_path / "b.csv"))) == agree
+
+
+def test_a_difference_names_its_row_its_column_and_both_values(tmp_path):
+    (tmp_path / "a.csv").write_text("protocol,method,rmse\npublished,VIP,1\nleak-free,VIP,2")
+    (tmp_path / "b.csv").write_text("protocol,method,rmse\npublished,VIP,1\nleak-free,VIP,2.5")
+    assert list(differences(tmp_path / "a.csv", tmp_path / "b.csv")) == [
+        "line 3 (leak-free, VIP), rmse: committed 2, rerun 2.5"
+    ]
