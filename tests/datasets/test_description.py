@@ -58,6 +58,14 @@ def test_replicates_stay_together(tmp_path):
         load(tmp_path, FILES + "target: N\ngroup: dose", table)
 
 
+def test_a_column_that_plainly_names_plants_is_the_default_group(tmp_path):
+    rows = (f"s{n},p{n // 2},{n % 2},{n},0.1,0.2,0.3,0.4,0.5\n" for n in range(12))
+    table = "id,Plant ID,leaf,N,500,600,700,800,900\n" + "".join(rows)
+    for key, groups in (("", 6), ("group: id", 12)):
+        data = load(tmp_path, FILES + f"target: N\n{key}", table)
+        assert data.views["spectra"].meta.group.nunique() == groups
+
+
 def test_a_predicted_column_called_group_does_not_make_the_groups(tmp_path):
     data = load(
         tmp_path, FILES + "targets: {label: {column: group}}", TABLE.replace("kind", "group")

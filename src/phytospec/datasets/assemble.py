@@ -1,5 +1,6 @@
 """Apply the keys that all sources share: exclusions, ranges, targets and groups."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,12 @@ from phytospec.io.samples import select_bands
 from phytospec.io.wording import band_runs, counted, named
 from phytospec.spectra import Spectra
 
+_NAMES_A_GROUP = re.compile(
+    r"(group|plot|pot|plant|tree|leaf)[ _.-]?(id|no|number)?", re.IGNORECASE
+)
+# A column with fewer values more likely holds a treatment or a leaf's position.
+_FEWEST_GROUPS = 5
+
 
 def assemble(name: str, description: Description, measurements: Measurements) -> Dataset:
     """Make a Dataset that keeps its promises, with a note for everything left out."""
@@ -21,7 +28,7 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
     for view_name, view in views.items():
         view = _complete(select_bands(view, description.range, description.exclude_ranges))
         view, targets = _with_targets(view, description)
-        view = _with_groups(view, description, measurements.has_objects)
+        view = _with_groups(view, description)
         if view.quantity != "reflectance":
             view = view.noting(
                 f"The values are not reflectance: their quantity is {view.quantity}."
@@ -108,11 +115,11 @@ def _complete(view: Spectra) -> Spectra:
     return view
 
 
-def _with_groups(view: Spectra, description: Description, has_objects: bool) -> Spectra:
+def _with_groups(view: Spectra, description: Description) -> Spectra:
     meta = view.meta
-    predicted = {keys.column for keys in description.all_targets.values()}
-    smallest = "object" if has_objects else "id"
-    column = description.group or ("group" if "group" in set(meta) - predicted else smallest)
+    # Cubes and numbered replicates get a column `object`; in other data it is the user's own.
+    has_objects = "object" in meta and ("region" in meta or meta.id.str.endswith("#2").any())
+    column = description.group or _default_group(meta, description, has_objects)
     groups = _as_text(_column(meta, column, "group"))
     if groups.isna().any():
         raise InputError(f"group: {column!r} is empty for {named(meta.id[groups.isna()])}")
@@ -121,12 +128,27 @@ def _with_groups(view: Spectra, description: Description, has_objects: bool) -> 
             f"group: {column!r} puts rows of one object in different groups, which would leak "
             f"between folds: {named(torn.index[torn])}"
         )
-    if not description.group and (description.files or description.cubes):
+    if not description.group and (description.files or description.cubes or column != "id"):
         view = view.noting(
             f"No group is named, so column {column!r} gives {counted(groups.nunique(), 'group')}."
-            " If samples share a plant or a plot, name that column as group."
+            " Set group if another column ties samples together."
         )
     return replace(view, meta=meta.assign(group=groups.astype(str)))
+
+
+def _default_group(meta: pd.DataFrame, description: Description, has_objects: bool) -> str:
+    """Choose the coarsest column that plainly says which rows belong together."""
+    smallest = "object" if has_objects else "id"
+    predicted = {keys.column or name for name, keys in description.all_targets.items()}
+    candidates = [
+        name
+        for name in meta
+        if name not in predicted
+        and _NAMES_A_GROUP.fullmatch(str(name))
+        and (name == "group" or meta[name].nunique() >= _FEWEST_GROUPS)
+        and (meta[name].groupby(meta[smallest]).nunique() == 1).all()
+    ]
+    return min([*candidates, smallest], key=lambda name: meta[name].nunique())
 
 
 def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dict[str, Target]]:

@@ -1,6 +1,5 @@
 """The `cubes` block of dataset.yaml, and the files that it names."""
 
-import os
 import re
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from phytospec.datasets.source import Section
+from phytospec.datasets.source import OwnFile, Section
 from phytospec.errors import InputError, suggestion
 from phytospec.imaging.envi import open_scan
 from phytospec.io.envi_header import find_header
@@ -20,15 +19,15 @@ from phytospec.spectra import Quantity
 class Lens(Section):
     """One camera's cubes. In `white`, `dark` and `mask`, {name} and {folder} are each cube's."""
 
-    path: str = "."
+    path: OwnFile = "."
     exclude_files: tuple[str, ...] = ()
     pattern: str | None = None
-    white: str | None = None
-    dark: str | None = None
+    white: OwnFile | None = None
+    dark: OwnFile | None = None
     white_reflectance: float = Field(default=1.0, gt=0, le=1)
     scale: PositiveFloat | None = None
     quantity: Quantity | None = None
-    mask: str = "auto"
+    mask: OwnFile = "auto"
     tile_size: PositiveInt = 10
 
 
@@ -38,7 +37,7 @@ class CubesSource(Lens):
     views: dict[str, Lens] = Field(default_factory=dict)
     objects: Literal["one", "separate"] = "one"
     rows: Literal["means", "tiles", "pixels"] = "means"
-    labels: str | None = None
+    labels: OwnFile | None = None
     labels_id: str | None = None
     labels_sheet: str | None = None
     encoding: str | None = None
@@ -49,7 +48,7 @@ def find_cubes(lens: Lens, folder: Path) -> pd.DataFrame:
     """List each cube's header `file`, unique `cube` name, sample `id` and the pattern's fields."""
     place = folder / lens.path
     headers = _headers(place)
-    files = [Path(os.path.relpath(header, folder)).as_posix() for header in headers]
+    files = [header.relative_to(folder).as_posix() for header in headers]
     # References and masks lie among the cubes. Fields of the pattern are not known yet.
     not_cubes = {
         find_header(path)

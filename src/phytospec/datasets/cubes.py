@@ -60,7 +60,7 @@ def load_cubes(
             f"{folder}: the views share no sample; set pattern, as in '{{id}}_vnir', so that the "
             "cubes of one sample get one id"
         )
-    return Measurements(views, pixels, has_objects=True)
+    return Measurements(views, pixels)
 
 
 def _open(lens: Lens, folder: Path, entry: dict[str, str]) -> Cube:

@@ -43,9 +43,7 @@ def _measure(
     description: Description, path: Path, sampling: Sampling, pictures: Path | None
 ) -> Measurements:
     if description.files:
-        spectra = load_files(description.files, path.parent)
-        has_replicates = "object" in spectra.meta and spectra.meta["id"].str.endswith("#2").any()
-        return Measurements({ONLY_VIEW: spectra}, has_objects=has_replicates)
+        return Measurements({ONLY_VIEW: load_files(description.files, path.parent)})
     if description.cubes:
         return load_cubes(description.cubes, path.parent, sampling, pictures)
     # Imported by name, so that only a twin pays for loading the leaf model.

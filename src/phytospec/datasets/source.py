@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from phytospec.datasets.sampling import Sampling
 from phytospec.spectra import Spectra
@@ -20,15 +21,20 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Measurements(NamedTuple):
-    """Spectra as a source gives them, before targets, groups and exclusions are applied.
+def _stays_inside(name: str) -> str:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise ValueError("copy or link it into the data set's folder, where DVC sees changes")
+    return name
 
-    With `has_objects`, rows that share a value in the column `object` must share a group.
-    """
+
+OwnFile = Annotated[str, AfterValidator(_stays_inside)]
+
+
+class Measurements(NamedTuple):
+    """Spectra as a source gives them, before targets, groups and exclusions are applied."""
 
     views: dict[str, Spectra]
     pixels: Spectra | None = None
-    has_objects: bool = False
 
 
 def stacked(parts: Sequence[Spectra]) -> Spectra:
