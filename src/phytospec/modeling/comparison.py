@@ -1,7 +1,7 @@
 """Try every method on shared leak-free folds, and fit the model to save."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,8 @@ from phytospec.studies.core.case import Case
 from phytospec.validation.protocol import Fold, leak_free_folds
 from phytospec.validation.statistics import statistics
 
-# Several of the papers' methods take hours on more rows, so then they have to be asked for.
-PAPER_ROWS = 3000
+# Several of the papers' methods take hours on many rows, so unless named they train on a sample.
+PAPER_ROWS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,8 @@ class Settings:
     inner_folds : int
         For the choices of the papers' methods.
     papers : tuple of str or None
-        The studies whose methods to run. None is all that suit the task, up to 3,000 rows.
+        The studies whose methods to run. None is all that suit the task, each trained on at
+        most 1,000 rows a fold.
     params : mapping or None
         The studies' sections of `params.yaml`; None is the packaged ones.
     guess_replicates : bool
@@ -150,7 +151,14 @@ def compare(
         families.append(INDEX_FAMILY)
 
     final = [(name, None) for name in dict.fromkeys([settings.save, "ten-band"])]
-    jobs = [*final, *((family, fold) for family in families for fold in folds)]
+    folds_of = dict.fromkeys(families, folds)
+    if settings.papers is None and max(len(fold.train) for fold in folds) > PAPER_ROWS:
+        folds_of |= dict.fromkeys(papers, [_thinned(f, data, settings.inner_folds) for f in folds])
+        notes.append(
+            f"To save time, the papers' methods train on {PAPER_ROWS:,} rows of each fold, which "
+            f"puts them at a disadvantage; --papers {' '.join(papers)} gives them all rows."
+        )
+    jobs = [*final, *((family, fold) for family in families for fold in folds_of[family])]
     results: list[Any] = parallel_map(run, jobs, shared=(case, data, papers), label="compare")
     fitted: dict[str, Predictor] = {name: results.pop(0) for name, _ in final}
     runs: dict[str, list[Run]] = {family: [results.pop(0) for _ in folds] for family in families}
@@ -218,13 +226,14 @@ def _papers(case: Case, settings: Settings, notes: list[str]) -> dict[str, Metho
         if unsuited := [name for name in settings.papers if name not in papers]:
             notes.append(f"Left out, as not for {case.task}: {named(unsuited)}.")
         return {name: methods for name, methods in papers.items() if name in settings.papers}
-    if len(case.y) > PAPER_ROWS:
-        notes.append(
-            f"Past {PAPER_ROWS:,} rows the papers' methods are slow and are left out; "
-            f"ask for them with --papers {' '.join(papers)}."
-        )
-        return {}
     return papers
+
+
+def _thinned(fold: Fold, data: Training, inner_folds: int) -> Fold:
+    """The fold with a sample of its training rows."""
+    train = fold.train[data.take(fold.train).sample(PAPER_ROWS)]
+    inner = data.take(train).splits(inner_folds)
+    return replace(fold, train=train, prepare=train, judged=train, inner=inner, judge=inner)
 
 
 def _held_out(

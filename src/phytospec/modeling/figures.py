@@ -85,10 +85,11 @@ def _confusion(axes: Axes, counts: np.ndarray, classes: tuple[str, ...]) -> None
     labels = [short_label(name) for name in classes]
     axes.set_xticks(range(len(labels)), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(labels)), labels)
+    size = 11 if len(classes) <= 4 else 7
     for row, column in np.argwhere(counts):
         colour = "white" if shares[row, column] > 0.55 else BLACK
         text = str(counts[row, column])
-        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=7)
+        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=size)
 
 
 def draw_bands(comparison: Comparison, by_band: pd.DataFrame, path: Path) -> None:

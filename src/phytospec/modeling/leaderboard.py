@@ -14,6 +14,7 @@ from phytospec.validation.verdicts import Interval, t_interval
 
 NO_SKILL = "no skill"
 
+_ROUNDING = 1e-7
 _WORDS = {"holds": "worse", "reversed": "better", "undecided": "undecided"}
 
 
@@ -52,6 +53,12 @@ def pooled_interval(values: Floats, groups: NDArray[Any]) -> Interval:
     return t_interval(values.mean() + excess * len(excess) / len(values))
 
 
+def _paired(loss: Floats, other: Floats, groups: NDArray[Any]) -> Interval:
+    # Two routes to one model differ by rounding, and that can be consistent enough to "win".
+    same = np.abs(loss - other) <= _ROUNDING * other.mean()
+    return pooled_interval(np.where(same, 0, loss - other), groups)
+
+
 def leaderboard(
     case: Case, held_out: dict[str, HeldOut], saved: str, bands: dict[str, str]
 ) -> pd.DataFrame:
@@ -63,25 +70,27 @@ def leaderboard(
     for name, held in held_out.items():
         own = pooled_interval(loss[name], case.groups)
         bounds = np.clip([own.low, own.high], 0, None if is_regression else 1)
-        paired = pooled_interval(loss[name] - loss["baseline"], case.groups)
-        against_saved = pooled_interval(loss[name] - loss[saved], case.groups)
+        paired = _paired(loss[name], loss["baseline"], case.groups)
+        against_saved = _paired(loss[name], loss[saved], case.groups)
         # A difference of mean squares, over the sum of their roots, is the difference of RMSEs.
         to_error = (errors[name] + errors["baseline"] or 1) if is_regression else 1
-        row = {
+        row: dict[str, Any] = {
             "method": name,
             "saved": name == saved,
             "error": errors[name],
             "error_low": np.sqrt(bounds[0]) if is_regression else bounds[0],
             "error_high": np.sqrt(bounds[1]) if is_regression else bounds[1],
             "ratio_to_baseline": errors[name] / (errors["baseline"] or np.nan),
-            "difference": errors[name] - errors["baseline"],
+            "difference": paired.mean / to_error,
             "difference_low": paired.low / to_error,
             "difference_high": paired.high / to_error,
             "versus_baseline": "" if name == "baseline" else _WORDS[paired.verdict],
             "versus_saved": "" if name == saved else _WORDS[against_saved.verdict],
             **statistics(case.y, held.predicted, case.task),
         }
-        if not is_regression:
+        if is_regression:
+            row["bias"] = row["bias"] if abs(row["bias"]) > _ROUNDING * errors[name] else 0.0
+        else:
             recalls = recall_by_class(case.y, held.predicted)
             row |= {f"recall_{label}": recall for label, recall in recalls.items()}
         rows.append(row | {"n_features": round(held.n_features), "bands": bands[name]})

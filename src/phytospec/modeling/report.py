@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from phytospec.modeling import figures, tables
@@ -82,7 +83,9 @@ def leaderboard_view(comparison: Comparison) -> pd.DataFrame:
     }
     table = pd.DataFrame(columns)
     rounded = {name: 3 for name in _HEADINGS.values() if name not in ("Bias", "SEP")}
-    return table.round(rounded)
+    errors = table.columns.intersection(["RMSE", "Error rate", "Minus baseline", "Bias", "SEP"])
+    decimals = 2 - int(np.floor(np.log10(board["error"].median() or 1)))
+    return table.round(rounded | dict.fromkeys(errors, decimals))
 
 
 def report(comparison: Comparison, held_out: pd.DataFrame, by_band: pd.DataFrame) -> str:

@@ -65,13 +65,14 @@ def fit_stack(data: Training) -> Predictor:
     candidates = list(candidates_for(data))
     if len(data.y) > SCREENING_ROWS:
         candidates = _screen(candidates, data.take(data.sample(SCREENING_ROWS)))
-    landmarks = data.sample(len(data.y) if len(data.y) <= EXACT_ROWS else LANDMARKS)
+    n_rows, n_bands = data.X.shape
+    landmarks = data.sample(n_rows if n_rows <= EXACT_ROWS else min(40 * n_bands, LANDMARKS))
     fitted = _fit_all(candidates, data, landmarks)
     baseline = fit_baseline(data)
 
     held_out = np.array([baseline.held_out, *(fit.held_out for fit in fitted)])
     weights = stacking_weights(held_out - data.Y, data.n_groups)
-    weights = _lean_on_baseline(weights, held_out - data.Y, len(data.y))
+    weights = _lean_on_baseline(weights, held_out - data.Y, n_rows)
     scores = np.tensordot(weights, held_out, axes=1)
     rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
     return Predictor(

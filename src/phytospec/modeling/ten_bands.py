@@ -12,8 +12,8 @@ from phytospec.modeling.training import Training
 N_FILTERS = 10
 FILTER_WIDTH_NM = 10.0
 _MOST_CANDIDATES = 500
-# A filter sensor is noisier than a spectrometer, so the search assumes 0.3% of each band's spread.
-_NOISE = 0.003
+# A filter sensor is noisier than a spectrometer, so the search assumes 1% of each band's spread.
+_NOISE = 0.01
 _SWAP_ROUNDS = 5
 
 

@@ -97,7 +97,9 @@ class Domain(Record):
 
         spectra = spectra[:: -(-len(spectra) // _MOST_DOMAIN_ROWS)]
         mean = spectra.mean(axis=0)
-        _, values, vectors = randomized_svd(spectra - mean, n_components, random_state=0)
+        _, values, vectors = randomized_svd(
+            spectra - mean, n_components, power_iteration_normalizer="QR", random_state=0
+        )
         kept = values > 1e-7 * values[0]
         return cls(
             mean=mean, components=vectors[kept].T, variances=values[kept] ** 2 / len(spectra)

@@ -1,0 +1,137 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import ttest_rel
+
+from phytospec.errors import InputError
+from phytospec.modeling import Settings, compare, comparison, dataset_of, write_comparison
+from phytospec.modeling.results import FILES
+from phytospec.modeling.tables import coefficients, out_of_fold
+from phytospec.studies.core.case import Outcome
+
+QUICK = Settings(papers=(), outer_folds=3)
+
+
+def with_columns(spectra, **columns):
+    return replace(spectra, meta=spectra.meta.assign(**columns))
+
+
+def test_leaderboard_follows_from_the_predictions(regression):
+    table, row = out_of_fold(regression), regression.row("stack")
+    ours, theirs = ((table[name] - table["measured"]) ** 2 for name in ("stack", "baseline"))
+    assert row["rmse"] == pytest.approx(np.sqrt(ours.mean()))
+    assert row["difference"] == pytest.approx(np.sqrt(ours.mean()) - np.sqrt(theirs.mean()))
+    bounds = np.array(ttest_rel(ours, theirs).confidence_interval())
+    scale = np.sqrt(ours.mean()) + np.sqrt(theirs.mean())
+    assert_allclose([row["difference_low"], row["difference_high"]], bounds / scale)
+    assert (row["versus_baseline"], regression.has_skill) == ("better", True)
+    assert regression.model.validation["rmse"] == row["rmse"]
+    assert regression.row("index: NDVI")["bands"] == "670, 800"
+
+
+def test_coefficients_give_the_baseline(regression):
+    table, X = coefficients(regression), regression.case.X
+    by_hand = X @ table["coefficient"] + table["intercept"][0]
+    assert_allclose(by_hand, regression.baseline.predictor.predict(X))
+
+
+def test_held_out_targets_reach_no_method(leaves):
+    spectra = leaves(40)
+    before = compare(dataset_of(spectra, "trait"), settings=QUICK)
+    held = before.fold_numbers == 1
+    changed = with_columns(spectra, trait=spectra.meta["trait"] + 100 * held)
+    after = compare(dataset_of(changed, "trait"), settings=QUICK)
+    for name in before.held_out.keys() - {"no skill"}:
+        old, new = before.held_out[name].predicted, after.held_out[name].predicted
+        assert_allclose(new[held], old[held])
+        assert not np.allclose(new[~held], old[~held])
+
+
+@pytest.mark.parametrize("task", ["regression", "classification"])
+def test_replicated_noise_shows_no_skill_unless_replicates_are_split(leaves, task):
+    random = np.random.default_rng(0)
+    objects = np.repeat(np.arange(30), 3)
+    spectra = leaves(30).take(objects)
+    values = spectra.values + random.normal(0, 1e-5, spectra.values.shape)
+    noise = random.normal(size=30)[objects]
+    spectra = with_columns(
+        replace(spectra, values=values),
+        id=[f"scan{n}" for n in range(90)],
+        noise=noise if task == "regression" else np.where(noise > 0, "a", "b"),
+    )
+    data = dataset_of(spectra, "noise")
+    assert not compare(data, settings=QUICK).has_skill
+    assert compare(data, settings=replace(QUICK, guess_replicates=False)).has_skill
+
+
+def test_a_wrong_lab_value_is_suspect(leaves):
+    spectra = leaves(60)
+    spectra.meta.loc[7, "trait"] += 40
+    table = out_of_fold(compare(dataset_of(spectra, "trait"), settings=QUICK))
+    assert table.loc[table["suspect"].str.contains("far"), "id"].tolist() == ["s7"]
+
+
+def test_a_refusing_method_is_named_and_large_data_are_sampled(leaves, monkeypatch):
+    def refuse(case, fold):
+        raise InputError("too many rows")
+
+    def count(case, fold):
+        return {"rows": Outcome(np.full(len(case.y), len(fold.train), float), 1)}
+
+    monkeypatch.setattr(comparison, "paper_methods", lambda *_: {"a": refuse, "b": count})
+    monkeypatch.setattr(comparison, "PAPER_ROWS", 15)
+    found = compare(dataset_of(leaves(30), "trait"), settings=Settings(outer_folds=3))
+    assert "The a methods are left out: too many rows." in found.notes
+    assert (found.held_out["b: rows"].predicted == 15).all()
+    assert any("train on 15 rows" in note for note in found.notes)
+
+
+def test_missing_targets_and_ambiguous_ones_are_noted(leaves):
+    ages = np.tile([1, 2, 3.0], 10)
+    ages[4] = np.nan
+    found = compare(dataset_of(with_columns(leaves(30), age=ages), "age"), settings=QUICK)
+    notes = " ".join(found.notes)
+    assert (len(found.case.y), found.model.task) == (29, "regression")
+    assert "s4" in notes
+    assert "--task classification" in notes
+
+
+@pytest.mark.parametrize(
+    ("n", "columns", "group", "message"),
+    [
+        (9, {}, None, "at least 10"),
+        (20, {"trait": 1.0}, None, "only one value"),
+        (20, {"site": ["a", "b"] * 10}, "site", "2 groups"),
+        (20, {"trait": list("abcdefghijklmnopqrst")}, None, "20 classes"),
+        (20, {"trait": list("abcde") * 4, "site": list("abcde") * 4}, "site", "two groups or more"),
+    ],
+)
+def test_data_that_cannot_serve_are_refused(leaves, n, columns, group, message):
+    with pytest.raises(InputError, match=message):
+        compare(dataset_of(with_columns(leaves(n), **columns), "trait", group))
+
+
+def test_results_are_repeatable_and_names_stay_text(leaves, tmp_path):
+    spectra = leaves(30)
+    spectra = with_columns(spectra, kind=np.where(spectra.meta["trait"] > 27, "<b>叶$", "=1+1"))
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "mine.txt").write_text("kept")
+    for name in "ab":
+        write_comparison(compare(dataset_of(spectra, "kind"), settings=QUICK), tmp_path / name)
+    for file in FILES:
+        assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
+    assert (tmp_path / "a" / "mine.txt").read_text() == "kept"
+    page = (tmp_path / "a" / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;叶" in page
+    assert "<b>" not in page
+    assert "'=1+1" in set(pd.read_csv(tmp_path / "a" / "out_of_fold.csv")["measured"])
+
+
+def test_a_strangers_file_is_not_replaced(regression, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="not from `compare`"):
+        write_comparison(regression, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
