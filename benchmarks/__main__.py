@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("selection", "isomap_grid", "autoencoder", "accuracy")
+NAMES = ("selection", "growth", "isomap_grid", "autoencoder", "reading", "accuracy")
 
 if __name__ == "__main__":
     name = sys.argv.pop(1) if sys.argv[1:] and sys.argv[1] in NAMES else NAMES[0]

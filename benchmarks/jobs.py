@@ -17,6 +17,7 @@ from sklearn.model_selection import KFold
 
 from benchmarks import loops
 from benchmarks.loops import Array, Loops
+from benchmarks.spectra import mixtures
 from phytospec.pls import rmsecv
 from phytospec.selection import CARS, MCUVE, SPA, BiPLS, RandomFrog
 from phytospec.validation import spxy
@@ -34,16 +35,6 @@ class Job:
     rivals: dict[str, Call]
     variants: dict[str, Call] = field(default_factory=dict)
     is_selector: bool = True
-
-
-def mixtures(n_samples: int, n_bands: int) -> tuple[Array, Array]:
-    """Noisy mixtures of 25 overlapping peaks; the target is the amount of the first."""
-    random = np.random.default_rng(0)
-    centres, widths = random.uniform(0, 1, (25, 1)), random.uniform(0.02, 0.15, (25, 1))
-    peaks = np.exp(-0.5 * ((np.linspace(0, 1, n_bands) - centres) / widths) ** 2)
-    amounts = random.uniform(0, 0.2, (n_samples, 25))
-    X = amounts @ peaks + random.normal(0, 0.002, (n_samples, n_bands))
-    return X, 100 * amounts[:, 0] + random.normal(0, 0.3, n_samples)
 
 
 def _ikpls(X: Array, y: Array, count: int) -> Array:

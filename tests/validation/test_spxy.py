@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
@@ -43,6 +43,7 @@ def test_splits_match_the_plain_loop(n, copies):
         elements=st.sampled_from([0, 0.1, 0.2, 0.3]),
     )
 )
+@example(np.array([[0.2], [0.3], [0], [0.1], [0.1], [0.1]]))
 def test_ties_go_to_the_lowest_row(X):
     assert_array_equal(kennard_stone(X, 0.5)[0], plain([X], len(X) // 2))
 

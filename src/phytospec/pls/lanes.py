@@ -161,28 +161,17 @@ def subtract(target: Floats, factor: Any, vector: Floats, length: int) -> None:
 
 @compiled
 def multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
-    """out = matrix @ vector, for a plain matrix. Eight rows share each load of the vector."""
+    """out = matrix @ vector, for a plain matrix. Six sums at a time fit AVX2's registers."""
     last = len(matrix) - 1
-    for i in range(0, last + 1, 8):
-        i1, i2, i3, i4 = min(i + 1, last), min(i + 2, last), min(i + 3, last), min(i + 4, last)
-        i5, i6, i7 = min(i + 5, last), min(i + 6, last), min(i + 7, last)
-        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0.0)
+    for i in range(0, last + 1, 6):
+        i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        i4, i5 = min(i + 4, last), min(i + 5, last)
+        s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
         for j in range(matrix.shape[1]):
             v = load(vector, j)
-            s0, s1 = s0 + matrix[i, j] * v, s1 + matrix[i1, j] * v
-            s2, s3 = s2 + matrix[i2, j] * v, s3 + matrix[i3, j] * v
-            s4, s5 = s4 + matrix[i4, j] * v, s5 + matrix[i5, j] * v
-            s6, s7 = s6 + matrix[i6, j] * v, s7 + matrix[i7, j] * v
-        for row, total in (
-            (i, s0),
-            (i1, s1),
-            (i2, s2),
-            (i3, s3),
-            (i4, s4),
-            (i5, s5),
-            (i6, s6),
-            (i7, s7),
-        ):
+            s0, s1, s2 = s0 + matrix[i, j] * v, s1 + matrix[i1, j] * v, s2 + matrix[i2, j] * v
+            s3, s4, s5 = s3 + matrix[i3, j] * v, s4 + matrix[i4, j] * v, s5 + matrix[i5, j] * v
+        for row, total in (i, s0), (i1, s1), (i2, s2), (i3, s3), (i4, s4), (i5, s5):
             store(out, row, total)
 
 

@@ -40,7 +40,8 @@ class Calibration:
     def rmsecv(self, bands: Indices | slice, max_components: int) -> Floats:
         if self.fold_products:
             return self.fold_products.fit(bands, max_components)[0]
-        return cross_validate(self.X[:, bands], self.y, max_components, self.folds)
+        X = self.X[:, bands] if isinstance(bands, slice) else self.X.take(bands, axis=1)
+        return cross_validate(X, self.y, max_components, self.folds)
 
     def best_n_components(self, max_components: int) -> int:
         """The component count of lowest RMSECV on all bands."""

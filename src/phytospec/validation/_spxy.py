@@ -130,7 +130,7 @@ class _Points:
     def distances(self, others: "_Points") -> Floats:
         total = np.zeros(())
         for ours, theirs in zip(self.spaces, others.spaces, strict=True):
-            squares = np.dot(-2 * ours[:, :-1], theirs[:, :-1].T)
+            squares = (-2 * ours[:, :-1]) @ theirs[:, :-1].T
             squares += ours[:, -1:]
             squares += theirs[:, -1].copy()
             total = np.add(_rounded_roots(squares), total, out=squares)
@@ -179,9 +179,10 @@ def _all_distances(values: Floats) -> Floats:
     """Scaled, as in `_Points`, so that the largest is 1 / sqrt(RESOLUTION)."""
     values = values - values[0]
     if values.shape[1] == 1:
-        line = values[:, 0] * (RESOLUTION**-0.5 / (np.ptp(values) or 1.0))
+        line = values[:, 0] / (RESOLUTION * (np.ptp(values) or 1.0))
         gaps = line[:, None] - line
-        return np.abs(gaps, out=gaps)
+        np.rint(np.abs(gaps, out=gaps), out=gaps)
+        return np.multiply(gaps, RESOLUTION**0.5, out=gaps)
     squares = values @ values.T
     halves = squares.diagonal() / 2
     squares -= halves
