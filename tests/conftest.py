@@ -21,7 +21,12 @@ def mirror():
 
 
 def pytest_sessionfinish(session):
-    """In CI the public data are at hand, so a skipped test is a fault."""
+    """In CI with the public data at hand, a skipped test is a fault."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+    if (
+        os.environ.get("CI")
+        and os.environ.get("PHYTOSPEC_MIRROR")
+        and reporter
+        and reporter.stats.get("skipped")
+    ):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

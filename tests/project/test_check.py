@@ -1,4 +1,5 @@
 import json
+import re
 
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.project.overrides import override_params
@@ -48,4 +49,4 @@ def test_a_changed_algorithm_fails_even_if_its_fingerprint_is_brought_up_to_date
     }
     (project / "reports/studies/ramie/ramie-twin/provenance.json").write_text(json.dumps(current))
     output = run(project, "phytospec", "check", succeeds=False)
-    assert "tables/turning-points.csv: line 2, components: committed" in output
+    assert re.search(r"turning-points.csv: line \d+, components: committed \d+, rerun 1\n", output)

@@ -52,7 +52,7 @@ def test_a_queued_experiment_uses_the_code_that_it_was_queued_with(project, run,
     run(project, "dvc", "exp", "apply", "one")
     table = pd.read_csv(project / "reports/studies/ramie/ramie-twin/tables/turning-points.csv")
     assert set(table["components"].dropna()) == {1}
-    assert "leak_free" in run(project, "dvc", "metrics", "diff")
+    assert "published" in run(project, "dvc", "metrics", "diff")
 
 
 def test_a_killed_stage_resumes_and_a_dask_cluster_agrees(project, run, tmp_path, monkeypatch):
@@ -63,16 +63,17 @@ def test_a_killed_stage_resumes_and_a_dask_cluster_agrees(project, run, tmp_path
     unbroken = contents(work / "fits")
     stage = [sys.executable, "-m", "stages.fit", "pueraria", "--dataset", "pueraria-twin"]
 
-    def wait_for_checkpoints():
+    def wait_for_checkpoints(is_running):
         deadline = time.monotonic() + 120
         while len(list(work.glob("fit.checkpoints/*"))) < 5:
+            assert is_running()
             assert time.monotonic() < deadline
             time.sleep(0.01)
 
     for path in unbroken:
         path.unlink()
     doomed = subprocess.Popen(stage, cwd=project, env=os.environ | {"PHYTOSPEC_WORKERS": "1"})
-    wait_for_checkpoints()
+    wait_for_checkpoints(lambda: doomed.poll() is None)
     doomed.kill()
     assert doomed.wait() == -signal.SIGKILL
     n_saved = len(list(work.glob("fit.checkpoints/*")))
@@ -101,7 +102,7 @@ def test_a_killed_stage_resumes_and_a_dask_cluster_agrees(project, run, tmp_path
         running = threads.submit(
             run, project, *stage, DASK_SCHEDULER_ADDRESS=cluster.scheduler_address
         )
-        wait_for_checkpoints()
+        wait_for_checkpoints(lambda: not running.done())
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         running.result()
     assert contents(work / "fits") == unbroken

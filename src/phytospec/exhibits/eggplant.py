@@ -89,8 +89,9 @@ def _draw_data(sheet: Sheet) -> None:
     ) as figure:
         raw, means, corrected = figure.subplots(3)
         plots.spectra(raw, sheet)
-        if "treatment" in case.meta:
-            plots.mean_spectra(means, sheet, case.meta["treatment"], "Treatment")
+        treatments = [name for name in case.meta if name.lower() in ("treatment", "dose")]
+        if treatments and case.meta[treatments[0]].nunique() <= len(style.COLOURS):
+            plots.mean_spectra(means, sheet, case.meta[treatments[0]], treatments[0].capitalize())
         else:
             quarter = pd.qcut(pd.Series(case.y).rank(method="first"), 4, labels=False) + 1
             plots.mean_spectra(means, sheet, quarter, f"Quartile of {case.target}")

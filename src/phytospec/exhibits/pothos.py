@@ -49,7 +49,7 @@ def describe(sheet: Sheet, study: Pothos) -> None:
         "Models before and after band selection",
         table.loc[study.method_names()].reset_index(names="method"),
         f"{sheet.with_unit('Errors')} are under the published protocol unless marked. The paper's "
-        "are in mg/kg; its BiPLS-SPA errors follow from the drops of 26.3% and 24.0% that it gives.",
+        "are in mg/kg; its BiPLS-SPA errors follow from its drops of 26.3% and 24.0%.",
     )
 
     with sheet.figure("spectra", "Raw spectra") as figure:

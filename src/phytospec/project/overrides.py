@@ -6,7 +6,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, CommentedSeq
 
 from phytospec.errors import InputError, suggestion
 from phytospec.output import write_text
@@ -49,8 +49,7 @@ def override_params(root: Path, overrides: Mapping[str, Any]) -> None:
                 if not isinstance(section, dict) or part not in section:
                     raise InputError(f"{layout.PRESETS}: {layout.PARAMS} has no key {key}")
                 parent, section = section, section[part]
-            if isinstance(section, list) and isinstance(value, list):
-                section.clear()  # in place, so the list stays on its line
-                section.extend(value)
-            else:
-                parent[last] = value
+            if isinstance(value, list):
+                value = CommentedSeq(value)
+                value.fa.set_flow_style()  # on one line, ahead of its comment
+            parent[last] = value

@@ -44,6 +44,9 @@ def spectra(axes: Axes, sheet: Sheet, trace: pd.DataFrame | None = None, label: 
     x, values = broken_at_gaps(
         case.wavelengths, case.X[rows] if trace is None else matrix_of(trace)
     )
+    # In file order, the last class would hide the others.
+    order = np.random.default_rng(0).permutation(len(rows))
+    rows, values = rows[order], values[order]
     lines = LineCollection([np.column_stack([x, row]) for row in values], linewidths=0.5, alpha=0.7)
     axes.add_collection(lines)
     axes.autoscale_view()
@@ -67,7 +70,8 @@ def mean_spectra(axes: Axes, sheet: Sheet, labels: ArrayLike, title: str = "") -
 
 
 def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[Any], title: str = "") -> None:
-    axes.legend(handles, map(str, names), title=title, fontsize=8, ncols=1 + len(names) // 7)
+    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(names) // 13}
+    axes.legend(handles, map(str, names), title=title, fontsize=8, **beside)
 
 
 def chosen_bands(
