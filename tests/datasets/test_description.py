@@ -129,3 +129,13 @@ def test_stored_form_is_faithful_and_repeatable(tmp_path):
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
     with pytest.raises(InputError, match="holds other files"):
         save_dataset(data, tmp_path)
+
+
+@pytest.mark.parametrize("key", ["", "group: plant"])
+def test_a_blank_group_is_refused_only_in_a_row_that_has_a_target(tmp_path, key):
+    rows = (f"s{n},p{n // 2},{n},0.1,0.2,0.3,0.4,0.5\n" for n in range(12))
+    table = "id,plant,N,500,600,700,800,900\n" + "".join(rows) + "extra,,{},0.1,0.2,0.3,0.4,0.5\n"
+    meta = load(tmp_path, FILES + f"target: N\n{key}", table.format("")).views["spectra"].meta
+    assert meta.group[:12].nunique() == 6
+    with pytest.raises(InputError, match="'plant' is empty for extra"):
+        load(tmp_path, FILES + f"target: N\n{key}", table.format(3))

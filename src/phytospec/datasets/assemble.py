@@ -119,8 +119,12 @@ def _with_groups(view: Spectra, description: Description) -> Spectra:
     meta = view.meta
     # Cubes and numbered replicates get a column `object`; in other data it is the user's own.
     has_objects = "object" in meta and ("region" in meta or meta.id.str.endswith("#2").any())
-    column = description.group or _default_group(meta, description, has_objects)
+    smallest = "object" if has_objects else "id"
+    column = description.group or _default_group(meta, description, smallest)
     groups = _as_text(_column(meta, column, "group"))
+    # A spectrum that the lab sheet lacks has no group either, and no study will use it.
+    unmeasured = meta[list(description.all_targets)].isna().all(axis=1)
+    groups = groups.mask(groups.isna() & unmeasured, meta[smallest])
     if groups.isna().any():
         raise InputError(f"group: {column!r} is empty for {named(meta.id[groups.isna()])}")
     if has_objects and (torn := groups.groupby(meta["object"]).nunique() > 1).any():
@@ -130,15 +134,14 @@ def _with_groups(view: Spectra, description: Description) -> Spectra:
         )
     if not description.group and (description.files or description.cubes or column != "id"):
         view = view.noting(
-            f"No group is named, so column {column!r} gives {counted(groups.nunique(), 'group')}."
+            f"No group is named, so column {column!r} gives {counted(groups[~unmeasured].nunique(), 'group')}."
             " Set group if another column ties samples together."
         )
     return replace(view, meta=meta.assign(group=groups.astype(str)))
 
 
-def _default_group(meta: pd.DataFrame, description: Description, has_objects: bool) -> str:
+def _default_group(meta: pd.DataFrame, description: Description, smallest: str) -> str:
     """Choose the coarsest column that plainly says which rows belong together."""
-    smallest = "object" if has_objects else "id"
     predicted = {keys.column or name for name, keys in description.all_targets.items()}
     candidates = [
         name
@@ -146,7 +149,7 @@ def _default_group(meta: pd.DataFrame, description: Description, has_objects: bo
         if name not in predicted
         and _NAMES_A_GROUP.fullmatch(str(name))
         and (name == "group" or meta[name].nunique() >= _FEWEST_GROUPS)
-        and (meta[name].groupby(meta[smallest]).nunique() == 1).all()
+        and (meta[name].groupby(meta[smallest]).nunique() <= 1).all()
     ]
     return min([*candidates, smallest], key=lambda name: meta[name].nunique())
 
