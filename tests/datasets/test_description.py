@@ -94,7 +94,7 @@ def test_as_windows_saves_it(tmp_path, encoding):
         (FILES, "name the column to predict"),
         (FILES + "target: kinds", "did you mean 'kind'"),
         (FILES + "target: kind\ntask: regression", "'007' is '病', not a number"),
-        (FILES + "target: N\ngroup: N", "empty for 009"),
+        (FILES + "target: dose\ngroup: N", "empty for 009"),
         (FILES + "target: N\nrange: [900, 500]", "lower wavelength first"),
         (FILES + "target: N\nrange: [0.5, 0.9]", "500 to 900 nm"),
         (FILES + "target: N\nexclude_samples: [0077]", "did you mean '007'"),
