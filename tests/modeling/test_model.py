@@ -88,7 +88,7 @@ def test_intervals_cover_and_few_new_leaves_are_flagged(regression, leaves):
     assert figures["outside_domain"] < 0.1
 
 
-def test_real_leaves_and_soil(mirror):
+def test_real_leaves_noisy_ones_and_soil(mirror):
     (spectra,) = load_dataset(
         Path(__file__).parents[2] / "data/sets/ely-crops-traits"
     ).views.values()
@@ -96,6 +96,9 @@ def test_real_leaves_and_soil(mirror):
     found = compare(dataset_of(spectra.take(~new), "nitrogen"), settings=Settings(papers=()))
     assert found.row("stack")["ratio_to_baseline"] < 1
     assert evaluate(found.model, spectra.take(new)).figures["outside_domain"] <= 0.1
+    noise = np.random.default_rng(0).normal(0, 0.0015, spectra.values.shape)
+    noisy = replace(spectra, values=spectra.values + noise).take(new)
+    assert evaluate(found.model, noisy).figures["outside_domain"] > 0.5
     soil = read_spectra(mirror / "formats/viewspec/asd-Rfr-soil.tsv")
     assert found.model.predict(soil)[0]["outside_domain"].all()
 

@@ -153,7 +153,8 @@ def compare(
     final = [(name, None) for name in dict.fromkeys([settings.save, "ten-band"])]
     folds_of = dict.fromkeys(families, folds)
     if settings.papers is None and max(len(fold.train) for fold in folds) > PAPER_ROWS:
-        folds_of |= dict.fromkeys(papers, [_thinned(f, data, settings.inner_folds) for f in folds])
+        thinned = [_thinned(fold, data, settings.inner_folds) for fold in folds]
+        folds_of |= dict.fromkeys(papers, thinned)
         notes.append(
             f"To save time, the papers' methods train on {PAPER_ROWS:,} rows of each fold, which "
             f"puts them at a disadvantage; --papers {' '.join(papers)} gives them all rows."
@@ -166,13 +167,14 @@ def compare(
     rows = np.argsort(np.concatenate([fold.test for fold in folds]))
     held_out = _held_out(runs, folds, rows, notes) | {NO_SKILL: no_skill(case)}
     outputs = np.concatenate([np.asarray(one.outputs) for one in runs[settings.save]])[rows]
+    dissent = np.concatenate([np.asarray(one.dissent) for one in runs[settings.save]])[rows]
     centres = fitted["ten-band"].inputs(case.wavelengths)
     bands = {name: _bands(case.wavelengths, held) for name, held in held_out.items()}
     bands["ten-band"] = ", ".join(f"{centre:.0f}" for centre in centres)
 
     predictor, wavelengths = _without_unused_bands(fitted[settings.save], case.wavelengths)
     domain, distances = Domain.calibrate(
-        fitted[settings.save].inputs(case.X), [fold.test for fold in folds]
+        fitted[settings.save].inputs(case.X), dissent, [fold.test for fold in folds]
     )
     all_notes = tuple(dict.fromkeys([*dataset.notes, *notes]))
     model = Model(

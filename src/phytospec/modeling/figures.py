@@ -9,6 +9,7 @@ from sklearn.metrics import confusion_matrix
 
 from phytospec.grid import segments
 from phytospec.modeling.comparison import Comparison
+from phytospec.modeling.leaderboard import NO_SKILL
 from phytospec.modeling.model import Model
 from phytospec.reporting.style import BLACK, BLUE, GREEN, GREY, ORANGE, drawable, figure
 
@@ -39,7 +40,7 @@ def draw_errors(comparison: Comparison, path: Path) -> None:
         quantity = "Share of wrong classes" if model.classes else with_unit("RMSE", model)
         axes.set(xlabel=f"{quantity}, with 95% interval", ylim=(len(board) - 0.4, -0.6))
         # One method that fails badly must not squeeze the others together.
-        right = min(board["error_high"].max(), 2 * comparison.row("no skill")["error"])
+        right = min(board["error_high"].max(), 2 * comparison.row(NO_SKILL)["error"])
         axes.set_xlim(0, 1.03 * right)
 
 

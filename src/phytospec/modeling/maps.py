@@ -49,6 +49,8 @@ def predict_map(
     if not len(flags):
         raise InputError(f"{cube.name}: no pixel has all of the model's bands")
     notes.append(f"{len(flags):,} pixels predicted, {flags.mean():.1%} of them outside the domain.")
+    if flags.mean() > 0.5 and model.method == "stack":
+        notes.append("Pixels are noisier than mean spectra; --save baseline tolerates more noise.")
     return image.reshape(lines, samples, -1), notes
 
 
@@ -65,7 +67,7 @@ def write_map(image: NDArray[np.float32], model: Model, path: Path) -> None:
         draw(left, prediction, outside, extent, model)
         colours = ListedColormap([SKY, ORANGE])
         right.imshow(outside, colours, vmin=0, vmax=1, extent=extent, interpolation="nearest")
-        _legend(right, {"like the training data": SKY, "outside the domain": ORANGE})
+        _legend(right, {"like the training data": SKY, "outside the domain": ORANGE}, "right")
         left.set(title=f"Predicted {model.target}", xlabel="Sample", ylabel="Line")
         right.set(title="Where to trust it", xlabel="Sample")
     write_image(image, path, model.output_names)
@@ -77,7 +79,9 @@ def _draw_values(
     # The background's wild values must not set the colour scale.
     trusted = values[outside == 0] if (outside == 0).sum() > 20 else values[~np.isnan(values)]
     low, high = np.percentile(trusted, [1, 99]) if trusted.size else (0, 1)
-    drawn = axes.imshow(values, vmin=low, vmax=high, extent=extent, interpolation="nearest")
+    drawn = axes.imshow(
+        values, vmin=low, vmax=high, alpha=_opacity(outside), extent=extent, interpolation="nearest"
+    )
     axes.figure.colorbar(drawn, ax=axes, label=model.unit, extend="both", shrink=0.8)
 
 
@@ -87,12 +91,25 @@ def _draw_classes(
     n = len(model.classes)
     palette = COLOURS[:n] if n <= len(COLOURS) else colormaps["turbo"](np.linspace(0, 1, n))
     colours = ListedColormap(list(palette))
-    axes.imshow(numbers, colours, vmin=-0.5, vmax=n - 0.5, extent=extent, interpolation="nearest")
+    axes.imshow(
+        numbers,
+        colours,
+        vmin=-0.5,
+        vmax=n - 0.5,
+        alpha=_opacity(outside),
+        extent=extent,
+        interpolation="nearest",
+    )
     if n <= 2 * len(COLOURS):
-        _legend(axes, dict(zip(model.classes, palette, strict=True)))
+        _legend(axes, dict(zip(model.classes, palette, strict=True)), "left")
 
 
-def _legend(axes: Axes, colours: dict[str, str]) -> None:
+def _opacity(outside: NDArray) -> NDArray:
+    """Fade what is outside the domain, unless that would leave hardly anything to see."""
+    return np.where((outside == 1) & (np.nanmean(outside) < 0.98), 0.2, 1.0)
+
+
+def _legend(axes: Axes, colours: dict[str, str], side: str) -> None:
     handles = [Patch(color=colour) for colour in colours.values()]
     labels = [drawable(name) for name in colours]
-    axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)
+    axes.figure.legend(handles, labels, loc=f"outside lower {side}", ncols=2)

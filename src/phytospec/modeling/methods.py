@@ -30,13 +30,14 @@ INDEX_FAMILY = "index"
 class Run:
     """One family of methods on one fold.
 
-    `outputs` are a method of ours' values or probabilities for the test rows. `refusal` says why
+    Our methods also give `Predictor.predict_with_dissent` for the test rows. `refusal` says why
     there are no outcomes.
     """
 
     outcomes: dict[str, Outcome]
-    outputs: Floats | None
     seconds: float
+    outputs: Floats | None = None
+    dissent: Floats | None = None
     refusal: str = ""
 
 
@@ -53,23 +54,23 @@ def run(
     start = time.process_time()
     if family in FITTERS:
         predictor = FITTERS[family](data.take(fold.train))
-        outputs = predictor.predict(case.X[fold.test])
+        outputs, dissent = predictor.predict_with_dissent(case.X[fold.test])
         predicted = case.y.copy()
         predicted[fold.test] = (
             np.unique(case.y)[outputs.argmax(axis=1)] if data.n_classes else outputs
         )
         bands = None if predictor.filters is None else predictor.filters.any(axis=1)
         outcome = Outcome(predicted, len(predictor.coef), bands)
-        return Run({family: outcome}, outputs, time.process_time() - start)
+        return Run({family: outcome}, time.process_time() - start, outputs, dissent)
     try:
         outcomes = _indices(case, fold) if family == INDEX_FAMILY else papers[family](case, fold)
     except ValueError as error:
-        return Run({}, None, time.process_time() - start, " ".join(str(error).split()))
+        return Run({}, time.process_time() - start, refusal=" ".join(str(error).split()))
     named = {
         f"{family}: {name}": Outcome(outcome.predicted, outcome.n_features, outcome.bands)
         for name, outcome in outcomes.items()
     }
-    return Run(named, None, time.process_time() - start)
+    return Run(named, time.process_time() - start)
 
 
 def _indices(case: Case, fold: Fold) -> dict[str, Outcome]:

@@ -115,14 +115,14 @@ class Model(Record):
         outputs = np.full((len(values), len(self.output_names)), np.nan)
         complete = np.isfinite(values).all(axis=1)
         values = values[complete]
-        predicted = self.predictor.predict(values)
+        predicted, dissent = self.predictor.predict_with_dissent(values)
         columns: list[NDArray[Any]]
         if self.intervals:
             half_widths = self.intervals.half_widths(predicted)
             columns = [predicted, predicted - half_widths, predicted + half_widths]
         else:
             columns = [predicted.argmax(axis=1), predicted]
-        outside = self.domain.distance(self.predictor.inputs(values)) > 1
+        outside = self.domain.distance(self.predictor.inputs(values), dissent) > 1
         outputs[complete] = np.column_stack([*columns, outside])
         return outputs
 

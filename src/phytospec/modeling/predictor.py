@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -64,11 +65,10 @@ class Member(Record):
     def features(self, spectra: Floats) -> Floats:
         return (self.view.features(spectra) - self.mean) * self.scale
 
-    def predict(self, spectra: Floats, landmark_features: Floats) -> Floats:
-        features = self.features(spectra)
+    def predict(self, features: Floats, kernel: Floats | None) -> Floats:
         outputs = features @ self.coef + self.intercept
-        if self.dual is not None and self.squared_length:
-            outputs += matern(features, landmark_features, self.squared_length) @ self.dual
+        if self.dual is not None and kernel is not None:
+            outputs += kernel @ self.dual
         return np.maximum(outputs, 0) ** 2 if self.square_root else outputs
 
 
@@ -119,24 +119,35 @@ class Predictor(Record):
 
     def predict(self, spectra: Floats) -> Floats:
         """Give (n_samples,) values or (n_samples, n_classes) probabilities."""
-        scores = in_blocks(self._scores, spectra)
-        return self.calibration.probabilities(scores) if self.calibration else scores[:, 0]
+        return self.predict_with_dissent(spectra)[0]
+
+    def predict_with_dissent(self, spectra: Floats) -> tuple[Floats, Floats]:
+        """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it."""
+        both = in_blocks(self._scores_and_dissent, spectra)
+        scores, dissent = both[:, :-1], both[:, -1]
+        return self.calibration.probabilities(scores) if self.calibration else scores[:, 0], dissent
 
     def inputs(self, spectra: Floats) -> Floats:
         """The filters' readings, or the spectra themselves where there are no filters."""
         return spectra if self.filters is None else spectra @ self.filters
 
-    def _scores(self, spectra: Floats) -> Floats:
+    def _scores_and_dissent(self, spectra: Floats) -> Floats:
         spectra = self.inputs(spectra)
         outputs = [spectra @ self.coef + self.intercept]
-        for member, landmarks in zip(self.members, self._landmark_features, strict=True):
-            outputs.append(member.predict(spectra, landmarks))
-        return robust_average(np.array(outputs), self.weights, self.max_deviation)
+        for siblings, landmarks in self._siblings:
+            features, length = siblings[0].features(spectra), siblings[0].squared_length
+            kernel = matern(features, landmarks, length) if length else None
+            outputs += [member.predict(features, kernel) for member in siblings]
+        stacked = np.array(outputs)
+        scores = robust_average(stacked, self.weights, self.max_deviation)
+        return np.column_stack([scores, self.weights @ ((stacked - scores) ** 2).sum(axis=2)])
 
     @cached_property
-    def _landmark_features(self) -> list[Floats]:
+    def _siblings(self) -> list[tuple[list[Member], Floats]]:
+        """The runs of members that share features and kernel, each with its landmarks' features."""
         landmarks = np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks
-        return [member.features(landmarks) for member in self.members]
+        runs = groupby(self.members, lambda m: (m.view, m.squared_length, *m.mean, *m.scale))
+        return [(run, run[0].features(landmarks)) for run in (list(run) for _, run in runs)]
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

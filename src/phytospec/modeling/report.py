@@ -8,6 +8,7 @@ import pandas as pd
 
 from phytospec.modeling import figures, tables
 from phytospec.modeling.comparison import Comparison
+from phytospec.modeling.leaderboard import NO_SKILL
 from phytospec.reporting.pages import render
 
 _MOST_SUSPECTS = 30
@@ -47,11 +48,14 @@ def summary(comparison: Comparison) -> list[str]:
             f"so the ratio is {saved['ratio_to_baseline']:.2f}"
         )
     lines = [f"The saved model ({model.method}) has {figure} on held-out samples."]
-    if not comparison.has_skill:
-        constant = "commonest class" if model.classes else "mean"
+    constant = "commonest class" if model.classes else "mean"
+    if not comparison.has_skill and saved["error"] < 0.7 * comparison.row(NO_SKILL)["error"]:
         lines.append(
-            f"No skill shown: it is not significantly better than guessing the {constant}."
+            f"That is well ahead of guessing the {constant}, but {model.validation['n_groups']} "
+            "groups are too few, or too uneven, to rule out chance."
         )
+    elif not comparison.has_skill:
+        lines.append(f"No skill: it is not significantly better than guessing the {constant}.")
     if model.method != "baseline":
         lines.append(f"The baseline, {rival}: {_AGAINST_BASELINE[saved['versus_baseline']]}.")
     better = board.loc[board["versus_saved"] == "better", "method"]

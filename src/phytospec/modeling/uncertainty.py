@@ -12,6 +12,7 @@ COVERAGE = 0.9
 _FEWEST_FOR_A_TREND = 50
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
+_LIMITS = ("leverage_limit", "residual_limit", "dissent_limit")
 
 
 class Intervals(Record):
@@ -60,6 +61,9 @@ class Domain(Record):
     variances : (n_components,)
     leverage_limit, residual_limit : float
         For Hotelling's T², and for the squared norm of what the components leave.
+    dissent_limit : float
+        For `Predictor.predict_with_dissent`. Noise that is small beside the components can still
+        upset members that read derivatives, and then they disagree.
     """
 
     mean: Array
@@ -67,29 +71,32 @@ class Domain(Record):
     variances: Array
     leverage_limit: PositiveFloat = 1.0
     residual_limit: PositiveFloat = 1.0
+    dissent_limit: PositiveFloat = 1.0
 
     @classmethod
-    def calibrate(cls, spectra: Floats, folds: list[np.ndarray]) -> tuple[Self, Floats]:
-        """Return the domain and each row's held-out `distance`.
+    def calibrate(
+        cls, spectra: Floats, dissent: Floats, folds: list[np.ndarray]
+    ) -> tuple[Self, Floats]:
+        """Return the domain and each row's held-out `distance`, given its held-out dissent.
 
         Each limit is twice the 95th percentile over held-out rows. Unlike a higher percentile,
         that is not set by the few faulty spectra among them.
         """
         n_components = min(_MOST_COMPONENTS, max(len(spectra) // 10, 1), spectra.shape[1])
-        held_out = np.zeros((len(spectra), 2))
+        held_out = np.zeros((len(spectra), 3))
         for rows in folds:
             others = cls._of(np.delete(spectra, rows, axis=0), n_components)
-            held_out[rows] = others._statistics(spectra[rows])
-        rounding = np.array([1e-6, 1e-9 * spectra.var(axis=0).sum() + 1e-30])
+            held_out[rows] = others._statistics(spectra[rows], dissent[rows])
+        rounding = np.array([1e-6, 1e-9 * spectra.var(axis=0).sum() + 1e-30, 1e-30])
         limits = 2 * np.quantile(held_out, 0.95, axis=0) + rounding
-        update = {"leverage_limit": float(limits[0]), "residual_limit": float(limits[1])}
+        update = dict(zip(_LIMITS, limits.tolist(), strict=True))
         domain = cls._of(spectra, n_components).model_copy(update=update)
         return domain, (held_out / limits).max(axis=1)
 
-    def distance(self, spectra: Floats) -> Floats:
+    def distance(self, spectra: Floats, dissent: Floats) -> Floats:
         """Each spectrum's distance, on a scale where the domain ends at 1."""
-        limits = self.leverage_limit, self.residual_limit
-        return (self._statistics(spectra) / limits).max(axis=1)
+        limits = [getattr(self, name) for name in _LIMITS]
+        return (self._statistics(spectra, dissent) / limits).max(axis=1)
 
     @classmethod
     def _of(cls, spectra: Floats, n_components: int) -> Self:
@@ -105,8 +112,8 @@ class Domain(Record):
             mean=mean, components=vectors[kept].T, variances=values[kept] ** 2 / len(spectra)
         )
 
-    def _statistics(self, spectra: Floats) -> Floats:
+    def _statistics(self, spectra: Floats, dissent: Floats) -> Floats:
         centred = spectra - self.mean
         squares = (centred @ self.components) ** 2
         residual = np.einsum("ij,ij->i", centred, centred) - squares.sum(axis=1)
-        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0)])
+        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0), dissent])

@@ -46,7 +46,8 @@ class View(Record):
             window = -np.log(np.maximum(window, self.log_floor))
         if self.snv:
             window = window - window.mean(axis=1, keepdims=True)
-            window /= np.maximum(window.std(axis=1, keepdims=True), 1e-12)
+            variances = np.einsum("ij,ij->i", window, window) / window.shape[1]
+            window /= np.maximum(np.sqrt(variances), 1e-12)[:, None]
         n_bands = self.stop - self.start
         if self.derivative == 0 and self.n_features == n_bands:
             return window
