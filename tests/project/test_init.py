@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from phytospec.errors import InputError
+from phytospec.pipeline.inputs import dataset_folder
 from phytospec.project.init import create_project
 from phytospec.project.overrides import override_params
 from phytospec.studies.catalogue import read_yaml
@@ -95,3 +96,11 @@ def test_data_that_cannot_serve_a_study_are_refused_in_its_first_stage(tmp_path,
     output = run(tmp_path, "dvc", "repro", "pothos", succeeds=False)
     assert "pothos is a regression and needs numbers, but 'state' holds classes" in output
     assert "stages.fit" not in output
+
+
+def test_a_linked_folder_is_refused_as_dvc_would_miss_its_edits(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data/sets/mine").mkdir(parents=True)
+    (tmp_path / "data/sets/mine/spectra").symlink_to(tmp_path / "data")
+    with pytest.raises(InputError, match="mine/spectra: DVC does not see changes"):
+        dataset_folder("mine")

@@ -5,6 +5,7 @@ import pytest
 
 from phytospec.errors import InputError
 from phytospec.studies.catalogue import STUDIES, load_study
+from phytospec.validation.statistics import error, no_skill_error
 
 
 @pytest.mark.parametrize(
@@ -59,3 +60,16 @@ def test_the_smallest_data_that_a_study_accepts_run(name, small_study, make_case
         for outcome in outcomes.values():
             valid = np.isfinite if study.task == "regression" else lambda x: np.isin(x, case.y)
             assert valid(outcome.predicted).all()
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_centred_spectra_with_constant_bands_and_a_signed_target_run(name, small_study, make_case):
+    study = small_study(name, **{"eggplant.autoencoder.depths": [2]})
+    case = make_case(study.task)
+    X = case.X - case.X.mean(axis=1, keepdims=True)
+    X[:, :6] = 0
+    y = case.y - case.y.mean() if study.task == "regression" else case.y
+    case = replace(case, X=X, y=y, pixels=None, pixel_rows=None)
+    fold = study.folds(case)[-1]
+    predicted = study.fit_all(case, fold)[study.baseline].predicted
+    assert error(y[fold.train], predicted[fold.train], study.task) < no_skill_error(y, study.task)

@@ -23,7 +23,7 @@ class Section(BaseModel):
 
 def _stays_inside(name: str) -> str:
     if Path(name).is_absolute() or ".." in Path(name).parts:
-        raise ValueError("copy or link it into the data set's folder, where DVC sees changes")
+        raise ValueError("copy it into the data set's folder, where DVC sees changes")
     return name
 
 

@@ -7,6 +7,7 @@ from phytospec.modeling.results import compare_to_folder
 from phytospec.output import replacing
 from phytospec.parallel import checkpoints
 from phytospec.pipeline import layout
+from phytospec.pipeline.inputs import dataset_folder
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.reporting.metrics import file_names, write_metrics
 from phytospec.studies.catalogue import read_section, read_yaml
@@ -26,7 +27,7 @@ def run(dataset: str) -> None:
     settings = comparison.Settings(
         **section.validation.model_dump(), params=params, autoencoder=section.autoencoder
     )
-    data = load_dataset(layout.SETS / dataset, Sampling(**section.data.model_dump()))
+    data = load_dataset(dataset_folder(dataset), Sampling(**section.data.model_dump()))
     cases = [(target, view) for target in data.targets for view in data.views]
     names = file_names([f"{target} {view * (len(data.views) > 1)}" for target, view in cases])
     fingerprints = Fingerprints()

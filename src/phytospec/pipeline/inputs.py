@@ -1,5 +1,7 @@
 """A stage's study and data, checked before any long work starts."""
 
+from pathlib import Path
+
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.store import read_dataset
 from phytospec.errors import InputError
@@ -11,6 +13,18 @@ from phytospec.studies.core.study import Study
 
 def configured_study(name: str) -> Study:
     return load_study(name, read_yaml(layout.PARAMS))
+
+
+def dataset_folder(dataset: str) -> Path:
+    """A data set's folder. Raises InputError if an edit in it could go unseen by DVC."""
+    folder = layout.SETS / dataset
+    for path in folder.rglob("*"):
+        if path.is_symlink() and path.is_dir():
+            raise InputError(
+                f"{path.as_posix()}: DVC does not see changes behind a link to a folder; "
+                "copy the folder, or link its files one by one"
+            )
+    return folder
 
 
 def usable_cases(study: Study, data: Dataset) -> list[Case]:

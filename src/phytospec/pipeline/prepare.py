@@ -5,7 +5,7 @@ from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.store import save_dataset
 from phytospec.output import replacing
 from phytospec.pipeline import layout
-from phytospec.pipeline.inputs import configured_study, usable_cases
+from phytospec.pipeline.inputs import configured_study, dataset_folder, usable_cases
 from phytospec.pipeline.provenance import resumable
 
 
@@ -15,7 +15,7 @@ def run(name: str, dataset: str) -> None:
     with resumable(f"prepare-{name}", dataset), replacing(target) as folder:
         masks = folder.with_name("masks")
         sampling = Sampling(**study.data.model_dump())
-        data = load_dataset(layout.SETS / dataset, sampling, pictures=masks)
+        data = load_dataset(dataset_folder(dataset), sampling, pictures=masks)
         for note in data.notes:
             print(note)
         usable_cases(study, data)

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from phytospec import selection
+from phytospec.errors import InputError
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
+from phytospec.selection._spa import MAX_BANDS
 from phytospec.studies.core.case import Case, Choice, Outcome, spectra_trace
 from phytospec.studies.core.regression import fit_selector, regress
 from phytospec.studies.core.settings import (
@@ -105,6 +107,14 @@ class Pothos(Study):
             beats("VIP", "MC-UVE"),
         ]
 
+    def check(self, case: Case) -> None:
+        super().check(case)
+        if case.X.shape[1] > MAX_BANDS:
+            raise InputError(
+                f"SPA takes at most {MAX_BANDS:,} bands, and there are {case.X.shape[1]:,}; "
+                "keep a narrower range"
+            )
+
     def published_folds(self, case: Case) -> list[Fold]:
         settings = self.validation
         train, test = random_split(np.zeros(len(case.y)), settings.test_share, settings.seed)
@@ -129,7 +139,8 @@ class Pothos(Study):
         }
         # Purity needs spectra that are not negative, and corrected ones are.
         simplisma = selection.SIMPLISMA(**settings.simplisma.model_dump())
-        chosen["SIMPLISMA"] = simplisma.fit(denoised[fold.train]).get_support()
+        lift = max(0, -denoised[fold.train].mean(axis=0).min())  # for users' derivatives or SNV
+        chosen["SIMPLISMA"] = simplisma.fit(denoised[fold.train] + lift).get_support()
         chosen["SPA"] = self._spa(np.ones_like(chosen["BiPLS"]), corrected, case, fold)
         chosen["BiPLS-SPA"] = self._spa(chosen["BiPLS"], corrected, case, fold)
 
