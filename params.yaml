@@ -98,6 +98,7 @@ eggplant:
     kernel_size: 3  # of every convolution
     epochs: 100  # paper: 600, converged after about 100
     batch_size: 32  # (open)
+    min_steps: 20  # few spectra get smaller batches, for this many steps an epoch (open)
     learning_rate: 0.001  # Adam
     validation_share: 0.3  # of the pixels, for the loss curve
     scatter_correct: true  # MSC on pixels and mean spectra alike, or on neither (open)

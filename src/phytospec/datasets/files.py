@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
-from phytospec.datasets.source import Section
+from phytospec.datasets.source import OwnFile, Section
 from phytospec.io import read_spectra
 from phytospec.io.options import Decimal, Layout, Replicates
 from phytospec.spectra import Quantity, Spectra
@@ -19,10 +19,10 @@ class FilesSource(Section):
     they are compared with the rest, as one without a white reference has to be.
     """
 
-    path: str = "."
+    path: OwnFile = "."
     include: str | None = None
     exclude_files: tuple[str, ...] = ()
-    labels: str | None = None
+    labels: OwnFile | None = None
     labels_id: str | None = None
     labels_sheet: str | None = None
     id_column: str | None = None
@@ -43,13 +43,6 @@ class FilesSource(Section):
     @classmethod
     def _bare_path(cls, keys: Any) -> Any:
         return {"path": keys} if isinstance(keys, str) else keys
-
-    @field_validator("path", "labels")
-    @classmethod
-    def _stays_inside(cls, name: str | None) -> str | None:
-        if name and (Path(name).is_absolute() or ".." in Path(name).parts):
-            raise ValueError("copy or link it into the data set's folder, where DVC sees changes")
-        return name
 
 
 def load_files(source: FilesSource, folder: Path) -> Spectra:

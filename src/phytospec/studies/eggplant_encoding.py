@@ -23,6 +23,7 @@ class Autoencoder(Settings):
     kernel_size: Count
     epochs: Count
     batch_size: Count
+    min_steps: Count
     learning_rate: Positive
     validation_share: Share
     scatter_correct: bool
@@ -59,11 +60,15 @@ def encode(settings: Autoencoder, depth: int, case: Case, fold: Fold) -> dict[st
     if settings.scatter_correct:
         msc = MSC().fit(case.X[fold.prepare])
         inputs, spectra = msc.transform(inputs), msc.transform(spectra)
+    n_training = int(len(inputs) * (1 - settings.validation_share))
     model = ConvAutoencoder(
         depth=depth,
         filters=tuple(settings.filters),
+        batch_size=min(settings.batch_size, max(1, n_training // settings.min_steps)),
         random_state=settings.seed,
-        **settings.model_dump(exclude={"seed", "depths", "filters", "scatter_correct"}),
+        **settings.model_dump(
+            include={"kernel_size", "epochs", "learning_rate", "validation_share"}
+        ),
     )
     model.fit(inputs, groups=fold.groups_of(owners))
     seen = spectra[fold.prepare]
