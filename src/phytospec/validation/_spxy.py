@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from math import ceil
 from numbers import Integral, Real
+from operator import iadd
 from typing import Self
 
 import numpy as np
@@ -11,13 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, check_consistent_length
 
 from phytospec.errors import InputError
+from phytospec.validation.arrays import is_clean
 from phytospec.validation.splits import Rows, Split
 
 Floats = NDArray[np.float64]
 
 MAX_MATRIX_ROWS = 2048  # up to here all distances are formed at once, in 32 MB
-SHORTLIST = 256  # rows that compete in one round
-CHUNK = 512  # rows on each side of a block of distances
+MAX_MATRIX_RATIO = 4  # and so they are if they take at most this many times the spectra's memory
+CACHED_VALUES = 40_000  # distances go through all their steps in blocks of this size
+SHORTLIST = 128  # rows that compete in one round
+CHUNK = 256  # rows on each side of a block of distances
 # Squared distances are rounded to this share of the largest, so that equal rows tie exactly and
 # the last digits of a matrix product, which vary by processor, decide nothing.
 RESOLUTION = 2.0**-40
@@ -38,8 +43,9 @@ def spxy(
         As for `kennard_stone`.
     y : (n_samples,) or (n_samples, n_targets)
     """
-    targets = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
-    return _split([X, targets.reshape(len(targets), -1)], test_size, groups)
+    if not is_clean(y, 1):
+        y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+    return _split([X, np.reshape(y, (np.shape(y)[0], -1))], test_size, groups)
 
 
 def kennard_stone(
@@ -66,9 +72,13 @@ def kennard_stone(
 
 
 def _split(tables: list[ArrayLike], test_size: float | int, groups: ArrayLike | None) -> Split:
-    spaces = [check_array(table, dtype=np.float64, input_name="X") for table in tables]
-    check_consistent_length(*spaces, groups)
+    spaces = [
+        table if is_clean(table, 2) else check_array(table, dtype=np.float64, input_name="X")
+        for table in tables
+    ]
     n_rows = len(spaces[0])
+    if groups is not None or len(spaces[-1]) != n_rows:
+        check_consistent_length(*spaces, groups)
     n_train = n_rows - _count_test_rows(test_size, n_rows)
     if groups is None:
         chosen = np.bincount(_farthest_first(spaces, n_train), minlength=n_rows) > 0
@@ -98,7 +108,7 @@ def _count_test_rows(test_size: float | int, n_rows: int) -> int:
 
 @dataclass(frozen=True)
 class _Points:
-    """Rows in one or more centred spaces, each with its squared lengths as a last column.
+    """Rows in one or more centred spaces, each followed by a one and its squared length.
 
     The distance of two rows is the sum of their Euclidean distances in the spaces.
     """
@@ -108,10 +118,10 @@ class _Points:
     @classmethod
     def of(cls, values: Floats) -> Self:
         """One space, scaled so that its largest distance is 1 / sqrt(RESOLUTION)."""
-        space = np.empty((len(values), values.shape[1] + 1))
-        coordinates = np.subtract(values, values[0], out=space[:, :-1])
+        space = np.empty((len(values), values.shape[1] + 2))
+        coordinates = np.subtract(values, values[0], out=space[:, :-2])
         coordinates -= coordinates.mean(axis=0)
-        space[:, -1] = np.einsum("ij,ij->i", coordinates, coordinates)
+        space[:, -2], space[:, -1] = 1.0, np.einsum("ij,ij->i", coordinates, coordinates)
         points = cls([space])
         if space[:, -1].any():
             points._shrink(space[:, -1].max() ** 0.5)  # first roughly, for the rounding to fit
@@ -121,20 +131,20 @@ class _Points:
     def _shrink(self, distance: float) -> None:
         factor = RESOLUTION**-0.5 / distance
         for space in self.spaces:
-            space *= factor
-            space[:, -1] *= factor
+            space[:, :-2] *= factor
+            space[:, -1] *= factor**2
 
     def __getitem__(self, rows: Rows | slice) -> "_Points":
         return _Points([space[rows] for space in self.spaces])
 
+    @cached_property
+    def partners(self) -> list[Floats]:
+        """(-2 x, |x|^2, 1), whose product with a row (z, 1, |z|^2) is their squared distance."""
+        return [np.column_stack([-2 * s[:, :-2], s[:, -1], s[:, -2]]) for s in self.spaces]
+
     def distances(self, others: "_Points") -> Floats:
-        total = np.zeros(())
-        for ours, theirs in zip(self.spaces, others.spaces, strict=True):
-            squares = (-2 * ours[:, :-1]) @ theirs[:, :-1].T
-            squares += ours[:, -1:]
-            squares += theirs[:, -1].copy()
-            total = np.add(_rounded_roots(squares), total, out=squares)
-        return total
+        pairs = zip(self.partners, others.spaces, strict=True)
+        return reduce(iadd, (_rounded_roots(ours @ theirs.T) for ours, theirs in pairs))
 
     def farthest_pair(self) -> tuple[float, int, int]:
         """The largest distance and its rows."""
@@ -161,14 +171,19 @@ class _Points:
 
 def _farthest_first(spaces: list[Floats], count: int) -> Rows:
     """The first `count` rows in Kennard and Stone's order."""
-    order = _order_at_once if len(spaces[0]) <= MAX_MATRIX_ROWS else _order_in_rounds
+    n_rows, n_bands = spaces[0].shape
+    fits = n_rows <= max(MAX_MATRIX_ROWS, MAX_MATRIX_RATIO * n_bands)
+    order = _order_at_once if fits else _order_in_rounds
     return np.fromiter(order(spaces), np.intp, count)
 
 
 def _order_at_once(spaces: list[Floats]) -> Iterator[int]:
     distances = _all_distances(spaces[0])
     for space in spaces[1:]:
-        distances += _all_distances(space)
+        if space.shape[1] == 1:
+            _add_gaps(space[:, 0], distances)
+        else:
+            distances += _all_distances(space)
     np.fill_diagonal(distances, -np.inf)
     first, second = sorted(divmod(int(distances.argmax()), len(distances)))
     yield from (first, second)
@@ -178,17 +193,31 @@ def _order_at_once(spaces: list[Floats]) -> Iterator[int]:
 def _all_distances(values: Floats) -> Floats:
     """Scaled, as in `_Points`, so that the largest is 1 / sqrt(RESOLUTION)."""
     values = values - values[0]
-    if values.shape[1] == 1:
-        line = values[:, 0] / (RESOLUTION * (np.ptp(values) or 1.0))
-        gaps = line[:, None] - line
-        np.rint(np.abs(gaps, out=gaps), out=gaps)
-        return np.multiply(gaps, RESOLUTION**0.5, out=gaps)
     squares = values @ values.T
-    halves = squares.diagonal() / 2
-    squares -= halves
-    squares -= halves[:, None]
-    squares *= 1 / RESOLUTION / (squares.min() or 1.0)
-    return _rounded_roots(squares)
+    halves, lowest = squares.diagonal() / 2, 0.0
+    for rows, block in _cached_blocks(squares):
+        block -= halves
+        block -= halves[rows, None]
+        lowest = min(lowest, block.min())
+    for _, block in _cached_blocks(squares):
+        block *= 1 / RESOLUTION / (lowest or 1.0)
+        _rounded_roots(block)
+    return squares
+
+
+def _add_gaps(values: Floats, distances: Floats) -> None:
+    """Add the distances of a single column, which need no products or roots."""
+    line = (values - values[0]) / (RESOLUTION * (np.ptp(values) or 1.0))
+    for rows, block in _cached_blocks(distances):
+        gaps = line[rows, None] - line
+        np.rint(np.abs(gaps, out=gaps), out=gaps)
+        block += np.multiply(gaps, RESOLUTION**0.5, out=gaps)
+
+
+def _cached_blocks(matrix: Floats) -> Iterator[tuple[slice, Floats]]:
+    step = 1 + CACHED_VALUES // len(matrix)
+    for start in range(0, len(matrix), step):
+        yield slice(start, start + step), matrix[start : start + step]
 
 
 def _rounded_roots(squares: Floats) -> Floats:
@@ -217,12 +246,12 @@ def _order_in_rounds(spaces: list[Floats]) -> Iterator[int]:
         chosen = points[places]
         n_left = len(rows) - len(places)
         holes = places[places < n_left]
-        fillers = np.setdiff1d(np.arange(n_left, len(rows)), places)
+        fillers = np.delete(np.arange(n_left, len(rows)), places[places >= n_left] - n_left)
         for array in (*points.spaces, rows, nearest):
             array[holes] = array[fillers]
         points, rows, nearest = points[:n_left], rows[:n_left], nearest[:n_left]
-        for start in range(0, n_left, CHUNK):
-            part = slice(start, start + CHUNK)
+        for start in range(0, n_left, 4 * CHUNK):
+            part = slice(start, start + 4 * CHUNK)
             np.minimum(nearest[part], chosen.distances(points[part]).min(axis=0), out=nearest[part])
         places = np.fromiter(_choose_from_shortlist(points, rows, nearest), np.intp)
 
