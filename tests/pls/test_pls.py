@@ -210,3 +210,18 @@ def test_other_array_types_are_accepted_and_left_unchanged():
 def test_bad_input_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call(*spectra(10, 6))
+
+
+@pytest.mark.parametrize("n_bands", [12, 13])
+@pytest.mark.parametrize("n_folds", [2, 4, 5, 9, 12])
+def test_any_count_of_folds_and_bands_fills_the_lanes_rightly(n_folds, n_bands):
+    X, y = spectra(97, n_bands)
+    splits = list(KFold(n_folds).split(X))
+    expected = reference_rmsecv(PLSRegression(3, scale=False), X, y, splits)
+    assert_allclose(rmsecv(X + 1e4, y, 3, n_folds)[-1], expected, rtol=1e-7)
+
+
+def test_spectra_larger_than_the_cache():
+    X, y = spectra(1000, 2901)
+    expected = reference_rmsecv(PLSRegression(2, scale=False), X, y, KFold(2).split(X))
+    assert_allclose(rmsecv(X, y, 2, 2)[-1], expected, rtol=1e-8)

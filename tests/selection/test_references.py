@@ -8,7 +8,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GroupKFold, KFold
 from sklearn.pipeline import make_pipeline
 
-from phytospec.pls import PLSCV
+from phytospec.pls import PLSCV, rmsecv
 from phytospec.selection import (
     CARS,
     EMCUVE,
@@ -206,3 +206,24 @@ def test_selectors_on_tall_data_agree_too(loops):
     assert_allclose(
         RandomFrog(25, 6, **settings).fit(X, y).probabilities_, plain.random_frog(X, y, 25, 6, 0)
     )
+
+
+def test_cars_sees_weak_bands_after_dropping_very_strong_ones():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20, 300))
+    y = X[:, 100] + random.normal(0, 0.1, 20)
+    X[:, :2] *= 1e6
+    selector = CARS().fit(X, y)
+    weak = [run for run, bands in enumerate(selector.subsets_) if not bands[:2].any()]
+    assert selector.subset_sizes_[weak[0]] > len(X)
+    for run in weak:
+        assert_allclose(selector.rmsecv_[run], rmsecv(X[:, selector.subsets_[run]], y, 10, 5).min())
+
+
+def test_random_frog_on_subsets_wider_than_the_rows(loops):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(15, 200))
+    y = X[:, :40].sum(axis=1)
+    plain = loops.Loops(loops.scikit_learn, list(KFold(3).split(X)), max_components=4)
+    selector = RandomFrog(30, n_initial=120, **SETTINGS).fit(X, y)
+    assert_allclose(selector.probabilities_, plain.random_frog(X, y, 30, 120, seed=0))

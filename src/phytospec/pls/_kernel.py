@@ -28,7 +28,7 @@ def kernel_fit(K: ArrayLike, y: ArrayLike, max_components: int) -> tuple[Floats,
         counts are ``K_new @ dual_coef.T + intercept``.
     """
     K, y = check_inputs(K, y, max_components)
-    dual_coef = _kernel_problem(K, y, max_components).fit_all_rows().coefficients[0, 1:]
+    dual_coef = _kernel_problem(K, y, max_components).fit_all_rows().coefficients[0]
     dual_coef -= dual_coef.mean(axis=1, keepdims=True)
     return dual_coef, y.mean() - dual_coef @ K.mean(axis=0)
 

@@ -1,7 +1,7 @@
 """Cross-validation of PLS for every component count at once."""
 
 from numbers import Integral
-from typing import Any, TypeGuard
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar, check_X_y
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred, cross_validate
+from phytospec.validation.arrays import is_clean_pair
 
 
 def rmsecv(
@@ -35,7 +36,7 @@ def rmsecv(
     """
     X, y = check_inputs(X, y, max_components)
     folds = Folds.from_cv(cv, X, y, groups)
-    return cross_validate(centred(X), centred(y), int(max_components), folds)
+    return cross_validate(centred(X, roughly=True), centred(y), int(max_components), folds)
 
 
 def cv_predictions(
@@ -56,17 +57,7 @@ def cv_predictions(
 
 def check_inputs(X: ArrayLike, y: ArrayLike, max_components: int) -> tuple[Floats, Floats]:
     check_scalar(max_components, "max_components", Integral, min_val=1)
-    if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y) > 1:
-        return X, y  # scikit-learn's checks would take longer than a small problem does
+    if is_clean_pair(X, y):
+        return cast(Floats, X), cast(Floats, y)
     matrix, target = check_X_y(X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
     return matrix, target.astype(np.float64, copy=False)
-
-
-def _is_clean(values: ArrayLike, n_dimensions: int) -> TypeGuard[Floats]:
-    if type(values) is not np.ndarray or values.dtype != np.float64:
-        return False
-    return (
-        values.ndim == n_dimensions
-        and values.size > 0
-        and bool(np.isfinite(np.vdot(values, values)))
-    )

@@ -18,12 +18,12 @@ from phytospec.pls.lanes import (
     dot,
     empty_lanes,
     load,
-    multiply,
-    multiply_transposed,
     spread,
     store,
     subtract,
+    to_lanes,
 )
+from phytospec.pls.products import multiply_symmetric, multiply_twice
 
 # Relative sizes below which a vector is rounding error, and its model has no more components.
 RESIDUAL_FLOOR = 1e-14
@@ -39,26 +39,29 @@ def fit_weighted(
 
     Parameters
     ----------
-    matrix : (n, p) spectra or, if `is_kernel`, their (n, n) inner products; centred on all rows.
+    matrix : (n, p) spectra or, if `is_kernel`, the lower triangle of XX'; centred on all rows.
     y : (n,) target, centred on all rows.
     weights : (n_models, n)
 
     Returns
     -------
     residuals : (n_models, n_components + 1, n), of every row, from no component upward.
-    coefficients : (n_models, n_components + 1, m), for the m columns of `matrix`.
+    coefficients : (n_models, n_components, m), for the m columns of `matrix`.
     explained : (n_models, n_components), each component's sum of squares of y; 0 past the rank.
     """
     n_models, n = weights.shape
     residuals = np.empty((n_models, n_components + 1, n))
-    coefficients = np.empty((n_models, n_components + 1, matrix.shape[1]))
+    coefficients = np.empty((n_models, n_components, matrix.shape[1]))
     explained = np.empty((n_models, 1, n_components))
+    lanes = empty_lanes(n_components, matrix.shape[1])
     size = _total_squares(matrix, is_kernel)
     for first in range(0, n_models, WIDTH):
-        fits = _fit_rows(matrix, is_kernel, size, y, _to_lanes(weights, first), n_components)
+        fits = _fit_rows(matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components)
+        for a in range(n_components):
+            _combine(fits[1][: a + 1], fits[2][a + 1], lanes[a])
         _from_lanes(fits[0], residuals, first)
-        _from_lanes(fits[1], coefficients, first)
-        _from_lanes(fits[2], explained, first)
+        _from_lanes(lanes, coefficients, first)
+        _from_lanes(fits[3], explained, first)
     return residuals, coefficients, explained[:, 0]
 
 
@@ -77,10 +80,10 @@ def score_weighted(
     press, last_model = np.zeros(n_components), np.empty(matrix.shape[1])
     size = _total_squares(matrix, is_kernel)
     for first in range(0, n_models, WIDTH):
-        residuals, coefficients, _ = _fit_rows(
-            matrix, is_kernel, size, y, _to_lanes(weights, first), n_components
+        residuals, directions, amounts, _ = _fit_rows(
+            matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components
         )
-        test, n_lanes = _to_lanes(held_out, first), min(WIDTH, n_models - first)
+        test, n_lanes = to_lanes(held_out, first), min(WIDTH, n_models - first)
         scratch = residuals[0]
         for a in range(n_components):
             errors = residuals[a + 1]
@@ -89,20 +92,32 @@ def score_weighted(
             store(scratch, 0, dot(scratch, errors, n))
             for lane in range(n_lanes):
                 press[a] += scratch[0, lane]
-        for j in range(len(last_model)):
-            last_model[j] = coefficients[n_components, j, n_lanes - 1]
+        if first + WIDTH >= n_models:
+            coefficients = empty_lanes(1, len(last_model))[0]
+            _combine(directions, amounts[n_components], coefficients)
+            for j in range(len(last_model)):
+                last_model[j] = coefficients[j, n_lanes - 1]
     return press, last_model
 
 
 @compiled
 def _fit_rows(
-    matrix: Floats, is_kernel: bool, size: float, y: Floats, weights: Floats, n_components: int
-) -> tuple[Floats, Floats, Floats]:
-    """The three results of `fit_weighted` for eight models, as lanes."""
+    matrix: Floats, is_kernel: bool, size: float, y: Floats, models: Floats, n_components: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Fit up to eight `models`, each a row of weights, as lanes.
+
+    Returns
+    -------
+    residuals, directions, amounts, explained
+        The first and last are those of `fit_weighted`. The coefficients with `a` components are
+        the components' directions, combined in `amounts[a]`.
+    """
     n, m = matrix.shape
-    residuals, coefficients = empty_lanes(n_components + 1, n), empty_lanes(n_components + 1, m)
-    explained = empty_lanes(1, n_components)
-    scores, rotations = empty_lanes(n_components, n), empty_lanes(n_components, m)
+    weights, n_models = to_lanes(models, 0), len(models)
+    residuals, explained = empty_lanes(n_components + 1, n), empty_lanes(1, n_components)
+    scores, directions = empty_lanes(n_components, n), empty_lanes(n_components, m)
+    amounts = empty_lanes(n_components + 1, n_components)
+    rotations = empty_lanes(n_components, n_components)  # the amounts that give each score
     projectors = empty_lanes(n_components + 1, n)  # weights x score / its sum of squares
     weighted = projectors[n_components]  # weights x the current residual
 
@@ -118,18 +133,18 @@ def _fit_rows(
     for i in range(n):
         store(residuals[0], i, y[i] - mean)
         store(weighted, i, load(weights, i) * (y[i] - mean))
-    for j in range(m):
-        store(coefficients[0], j, zero)
+    for k in range(n_components):
+        store(amounts[0], k, zero)
 
     alive = spread(1.0)
     for a in range(n_components):
-        score, rotation, projector = scores[a], rotations[a], projectors[a]
+        score, direction, projector = scores[a], directions[a], projectors[a]
         if is_kernel:
             for i in range(n):
-                store(rotation, i, load(weighted, i))
+                store(direction, i, load(weighted, i))
+            multiply_symmetric(matrix, direction, score)
         else:
-            multiply_transposed(matrix, weighted, rotation)
-        multiply(matrix, rotation, score)
+            multiply_twice(matrix, weighted, n_models, direction, score)
 
         residual_norm = dot(weighted, weighted, n)
         noise = PRODUCT_FLOOR**2 * size * residual_norm
@@ -139,18 +154,21 @@ def _fit_rows(
         if is_kernel:
             score_floor = noise * size
         else:
-            direction_norm = dot(rotation, rotation, m)
+            direction_norm = dot(direction, direction, m)
             alive *= above(direction_norm, noise)
             score_floor = SINGULAR_VALUE_FLOOR**2 * size * direction_norm
 
         mean = dot(weights, score, n) / total
         for i in range(n):
             store(score, i, load(score, i) - mean)
+        rotation = rotations[a]
+        for k in range(n_components):
+            store(rotation, k, spread(k == a))
         # Only the last score overlaps in theory, but rounding brings the others back.
         for earlier in range(a - 1, -1, -1):
             overlap = dot(projectors[earlier], score, n)
             subtract(score, overlap, scores[earlier], n)
-            subtract(rotation, overlap, rotations[earlier], m)
+            subtract(rotation, overlap, rotations[earlier], a)
 
         for i in range(n):
             store(projector, i, load(weights, i) * load(score, i))
@@ -165,10 +183,9 @@ def _fit_rows(
             store(after, i, residual)
             store(weighted, i, load(weights, i) * residual)
             store(projector, i, inverse * load(projector, i))
-        before, after = coefficients[a], coefficients[a + 1]
-        for j in range(m):
-            store(after, j, load(before, j) + loading * load(rotation, j))
-    return residuals, coefficients, explained
+        for k in range(n_components):
+            store(amounts[a + 1], k, load(amounts[a], k) + loading * load(rotation, k))
+    return residuals, directions, amounts, explained
 
 
 @compiled
@@ -217,15 +234,15 @@ def fit_gram(gram: Floats, m: int, n_components: int) -> Floats:
 
 
 @compiled
-def centre(values: Floats, out: Floats) -> None:
-    """out = values less their column means, in which a constant column is exactly zero."""
+def centre(values: Floats, step: int, out: Floats) -> None:
+    """out = values less the mean of every `step`-th row; a constant column is exactly zero."""
     n, m = values.shape
     mean = np.zeros(m)
-    for i in range(n):
+    for i in range(0, n, step):
         for j in range(m):
             mean[j] += values[i, j] - values[0, j]
     for j in range(m):
-        mean[j] = values[0, j] + mean[j] / n
+        mean[j] = values[0, j] + mean[j] / len(range(0, n, step))
     for i in range(n):
         for j in range(m):
             out[i, j] = values[i, j] - mean[j]
@@ -245,14 +262,13 @@ def _total_squares(matrix: Floats, is_kernel: bool) -> float:
 
 
 @compiled
-def _to_lanes(weights: Floats, first: int) -> Floats:
-    """Eight rows from `first` on; past the end, the last one again."""
-    lanes = empty_lanes(1, weights.shape[1])[0]
-    for lane in range(WIDTH):
-        row = weights[min(first + lane, len(weights) - 1)]
-        for i in range(len(row)):
-            lanes[i, lane] = row[i]
-    return lanes
+def _combine(directions: Floats, amounts: Floats, out: Floats) -> None:
+    """out = the sum of the directions, each times its amount."""
+    for j in range(len(out)):
+        total = spread(0.0)
+        for a in range(len(directions)):
+            total += load(amounts, a) * load(directions[a], j)
+        store(out, j, total)
 
 
 @compiled

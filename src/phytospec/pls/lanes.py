@@ -1,7 +1,7 @@
 """Eight floats that numba treats as one number, so that eight models run in one instruction.
 
-Code written for one model then fits eight, with nothing summed across them: a model's result does
-not depend on its neighbours or on the processor's vector width. LLVM maps the type onto whatever
+Code written for one model then fits eight, and a model's result does not depend on the data of
+its neighbours or on the processor's vector width. LLVM maps the type onto whatever
 registers there are. An array of lanes is a C-ordered float array whose last axis has length WIDTH.
 """
 
@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
@@ -22,15 +23,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 WIDTH = 8
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+SHARED_FILES = ("lanes.py", "products.py", "engine.py")
 SOURCE_CHECKSUM = zlib.crc32(
-    b"".join(Path(__file__).with_name(name).read_bytes() for name in ("lanes.py", "engine.py"))
+    b"".join(Path(__file__).with_name(name).read_bytes() for name in SHARED_FILES)
 )
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and cache on disk.
 
-    Numba notices changes only in a function's own file, so the cache is also named after the two
+    Numba notices changes only in a function's own file, so the cache is also named after the
     files that compiled code may call into.
     """
     function.__qualname__ += f"_{SOURCE_CHECKSUM:08x}"
@@ -56,7 +58,11 @@ def _vector(builder: Any, value: Any) -> Any:
     if value.type == VECTOR:
         return value
     single = builder.insert_element(VECTOR(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return _shuffle(builder, single, [0] * WIDTH)
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), WIDTH)(order))
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -87,9 +93,53 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_instruction
+def repeat(_: Any, row: Any, index: Any, group: Any) -> Any:
+    """The `index`-th group of a plain row's entries, over and over across the lanes.
+
+    A group is as long as the tuple `group`, whose length is known when compiling.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_array(row)(context, builder, arguments[0]).data
+        groups = builder.bitcast(data, ir.VectorType(ir.DoubleType(), len(group)).as_pointer())
+        entries = builder.load(builder.gep(groups, [arguments[1]]), align=8)
+        return _shuffle(builder, entries, [lane % len(group) for lane in range(WIDTH)])
+
+    return (LANES(row, types.intp, group), generate) if row.layout == "C" else None
+
+
+@_instruction
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array.flat[index]` into cache. An index out of bounds is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flag = ir.IntType(32)
+        signature = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, [address, flag(0), flag(2), flag(1)])  # to read, soon, as data
+
+    return types.void(array, types.intp), generate
+
+
+@_instruction
 def spread(_: Any, value: Any) -> Any:
     """One float in every lane."""
     return LANES(types.float64), lambda _, builder, __, arguments: _vector(builder, arguments[0])
+
+
+def _reordering(order: list[int]) -> Any:
+    @_instruction
+    def function(_: Any, value: Any) -> Any:
+        return LANES(LANES), lambda _, builder, __, values: _shuffle(builder, values[0], order)
+
+    return function
+
+
+doubled = _reordering([0, 0, 1, 1, 2, 2, 3, 3])
+evens = _reordering([0, 2, 4, 6] * 2)
+odds = _reordering([1, 3, 5, 7] * 2)
 
 
 def _lanewise(build: Callable[[Any, Any, Any], Any]) -> Any:
@@ -160,35 +210,10 @@ def subtract(target: Floats, factor: Any, vector: Floats, length: int) -> None:
 
 
 @compiled
-def multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
-    """out = matrix @ vector, for a plain matrix. Six sums at a time fit AVX2's registers."""
-    last = len(matrix) - 1
-    for i in range(0, last + 1, 6):
-        i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        i4, i5 = min(i + 4, last), min(i + 5, last)
-        s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
-        for j in range(matrix.shape[1]):
-            v = load(vector, j)
-            s0, s1, s2 = s0 + matrix[i, j] * v, s1 + matrix[i1, j] * v, s2 + matrix[i2, j] * v
-            s3, s4, s5 = s3 + matrix[i3, j] * v, s4 + matrix[i4, j] * v, s5 + matrix[i5, j] * v
-        for row, total in (i, s0), (i1, s1), (i2, s2), (i3, s3), (i4, s4), (i5, s5):
-            store(out, row, total)
-
-
-@compiled
-def multiply_transposed(matrix: Floats, vector: Floats, out: Floats) -> None:
-    """out = matrix.T @ vector, reading the matrix along its rows, six at a time."""
-    n, m = matrix.shape
-    for j in range(m):
-        store(out, j, spread(0.0))
-    for i in range(0, n - 5, 6):
-        v0, v1, v2 = load(vector, i), load(vector, i + 1), load(vector, i + 2)
-        v3, v4, v5 = load(vector, i + 3), load(vector, i + 4), load(vector, i + 5)
-        r0, r1, r2 = matrix[i], matrix[i + 1], matrix[i + 2]
-        r3, r4, r5 = matrix[i + 3], matrix[i + 4], matrix[i + 5]
-        for j in range(m):
-            total = load(out, j) + r0[j] * v0 + r1[j] * v1 + r2[j] * v2
-            store(out, j, total + r3[j] * v3 + r4[j] * v4 + r5[j] * v5)
-    for i in range(n - n % 6, n):
-        for j in range(m):
-            store(out, j, load(out, j) + matrix[i, j] * load(vector, i))
+def to_lanes(rows: Floats, first: int) -> Floats:
+    """Eight rows from `first` on; past the end, the last one again."""
+    lanes, last = empty_lanes(1, rows.shape[1])[0], len(rows) - 1
+    for i in range(rows.shape[1]):
+        for lane in range(WIDTH):
+            lanes[i, lane] = rows[np.uintp(min(first + lane, last)), i]
+    return lanes

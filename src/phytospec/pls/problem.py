@@ -9,18 +9,24 @@ import numpy as np
 from phytospec.pls.engine import centre, fit_weighted, score_weighted
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import WIDTH, Floats
+from phytospec.pls.products import kernel_of
 from phytospec.pls.tall import FoldProducts, is_tall
 
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
-BANDS_PER_PASS = 12  # BLAS adds this many terms to XX' or X'X while the engine applies it once
+BANDS_PER_PASS = 14  # XX' or X'X gains this many terms in the time it takes to apply it once
+MIN_SHARE_LEFT = 0.25  # subtracting more of a kernel's trace would leave its rounding error to fit
 BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
 
-def centred(values: Floats) -> Floats:
-    """A copy less its column means, in which a constant column is exactly zero."""
+def centred(values: Floats, *, roughly: bool = False) -> Floats:
+    """A copy less its column means, in which a constant column is exactly zero.
+
+    `roughly` takes the means of a few dozen rows. That saves a pass and does for residuals, since
+    the engine centres each model anyway and only needs large offsets gone.
+    """
     table = np.ascontiguousarray(values, dtype=np.float64).reshape(len(values), -1)
     out = np.empty(table.shape)
-    centre(table, out)
+    centre(table, 1 + len(table) // 64 if roughly else 1, out)
     return out.reshape(values.shape)
 
 
@@ -31,7 +37,7 @@ def _passes(n_models: int, n_components: int) -> int:
 def kernel_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
     """Whether forming XX' once costs less than applying X and X' for every component."""
     passes = _passes(n_models, n_components)
-    kernel_cost = n_samples * (n_bands / BANDS_PER_PASS + passes)
+    kernel_cost = n_samples * (n_bands / BANDS_PER_PASS + 0.7 * passes)
     return n_samples <= MAX_KERNEL_ROWS and kernel_cost < 2 * n_bands * passes
 
 
@@ -56,9 +62,10 @@ class Problem:
     @classmethod
     def of(cls, X: Floats, y: Floats, n_components: int, n_models: int) -> Self:
         """Pose centred `X` and `y` in the faster form for fitting `n_models` models."""
+        X = np.ascontiguousarray(X)
         if kernel_is_faster(len(X), X.shape[1], n_models, n_components):
-            return cls(X @ X.T, True, y, n_components)
-        return cls(np.ascontiguousarray(X), False, y, n_components)
+            return cls(kernel_of(X, np.arange(X.shape[1])), True, y, n_components)
+        return cls(X, False, y, n_components)
 
     def fit(self, weights: Floats) -> Iterator[Fits]:
         """Fit a model for each row of `weights`, a block at a time so that memory is bounded."""

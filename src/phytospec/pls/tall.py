@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from phytospec.pls.engine import PRODUCT_FLOOR, fit_gram
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import WIDTH, Floats, above, compiled, empty_lanes, load, spread, store
+from phytospec.pls.products import CHUNK, add_products
 
 MIN_ROWS = 1000  # with fewer, the steps here cost more than they save
 
@@ -26,10 +27,12 @@ class FoldProducts:
 
     def __init__(self, X: Floats, y: Floats, folds: Folds) -> None:
         self.n_samples = len(y)
-        self.products = np.empty((len(folds.parts), X.shape[1] + 2, X.shape[1] + 2))
+        X = np.ascontiguousarray(X)
+        self.products = np.zeros((len(folds.parts), X.shape[1] + 2, X.shape[1] + 2))
         for product, rows in zip(self.products, folds.parts, strict=True):
-            block = np.column_stack([X[rows], y[rows], np.ones(len(rows))])
-            np.dot(block.T, block, out=product)
+            for start in range(0, len(rows), CHUNK):
+                add_products(_transposed(X, y, rows[start : start + CHUNK]), 1.0, product)
+            product += np.tril(product, -1).T
 
     def fit(self, bands: NDArray[np.intp] | slice, n_components: int) -> tuple[Floats, Floats]:
         """RMSECV for 1, 2, ... components, and the last coefficients of a fit to all rows."""
@@ -48,6 +51,19 @@ class FoldProducts:
             terms = terms[: n_folds - first]
             press += np.einsum("faj,faj->a", terms @ self.products[first : first + WIDTH], terms)
         return np.sqrt(press.clip(min=0) / self.n_samples), coefficients[-1, :, -1]
+
+
+@compiled
+def _transposed(X: Floats, y: Floats, rows: NDArray[np.intp]) -> Floats:
+    """[X y 1]' of these rows."""
+    n_bands = X.shape[1]
+    out = np.empty((n_bands + 2, len(rows)))
+    for j in range(n_bands):
+        for i in range(len(rows)):
+            out[j, i] = X[np.uintp(rows[i]), j]
+    for i in range(len(rows)):
+        out[n_bands, i], out[n_bands + 1, i] = y[rows[i]], 1.0
+    return out
 
 
 @compiled

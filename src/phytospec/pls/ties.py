@@ -14,12 +14,12 @@ def error_tolerance(y: Floats) -> float:
 def first_lowest(errors: ArrayLike, tolerance: float) -> int:
     """The first index whose error is within `tolerance` of the lowest."""
     errors = np.asarray(errors)
-    return int((errors <= errors.min() + tolerance).argmax())
+    return int((errors <= errors[errors.argmin()] + tolerance).argmax())
 
 
 def largest_first(sizes: Floats) -> NDArray[np.intp]:
     """Order non-negative sizes downward; those that agree to seven digits stay in index order."""
-    return (sizes / -(sizes.max() or 1.0)).astype(np.float32).argsort(kind="stable")
+    return (sizes / -(sizes[sizes.argmax()] or 1.0)).astype(np.float32).argsort(kind="stable")
 
 
 def exceeds(values: Floats, threshold: float) -> NDArray[np.bool_]:

@@ -17,8 +17,10 @@ from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, cross_validate
+from phytospec.pls.products import columns
 from phytospec.pls.tall import FoldProducts, is_tall
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
+from phytospec.validation.arrays import is_clean_pair
 
 Indices = NDArray[np.intp]
 
@@ -40,7 +42,7 @@ class Calibration:
     def rmsecv(self, bands: Indices | slice, max_components: int) -> Floats:
         if self.fold_products:
             return self.fold_products.fit(bands, max_components)[0]
-        X = self.X[:, bands] if isinstance(bands, slice) else self.X.take(bands, axis=1)
+        X = self.X[:, bands] if isinstance(bands, slice) else columns(self.X, bands)
         return cross_validate(X, self.y, max_components, self.folds)
 
     def best_n_components(self, max_components: int) -> int:
@@ -101,10 +103,18 @@ class SupervisedSelector(Selector):
         """
         self._check_counts(max_components=1)
         spectra, target = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+            self,
+            X,
+            y,
+            skip_check_array=is_clean_pair(X, y),
+            dtype=np.float64,
+            y_numeric=True,
+            ensure_min_samples=2,
         )
-        labels = None if groups is None else np.asarray(groups)
-        check_consistent_length(spectra, labels)
+        labels = None
+        if groups is not None:
+            labels = np.asarray(groups)
+            check_consistent_length(spectra, labels)
         folds = Folds.from_cv(self.cv, spectra, target, labels)
         target = centred(target)
         data = Calibration(centred(spectra), target, folds, labels, error_tolerance(target))

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from phytospec.pls.lanes import Floats
-from phytospec.pls.problem import Problem
+from phytospec.pls.problem import MIN_SHARE_LEFT, Problem
+from phytospec.pls.products import add_triangles, kernel_of
 from phytospec.pls.ties import first_lowest
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector
 from phytospec.selection._intervals import RULES, bands_of, cut_intervals, pick
@@ -64,6 +65,7 @@ class BiPLS(SupervisedSelector):
         self._check_choice("component_rule", RULES)
         self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
         kernels = _interval_kernels(data.X, self.intervals_)
+        traces = np.array([kernel.trace() for kernel in kernels])
 
         def score(curve: Floats) -> float:
             return curve[pick(curve, self.component_rule, data.tolerance)]
@@ -72,7 +74,9 @@ class BiPLS(SupervisedSelector):
         trace = [score(data.rmsecv(slice(None), self.max_components))]
         dropped = []
         while len(remaining) > 1:
-            errors = [score(curve) for curve in self._without_each(data, remaining, kernels)]
+            errors = [
+                score(curve) for curve in self._without_each(data, remaining, kernels, traces)
+            ]
             best = first_lowest(errors, data.tolerance)
             dropped.append(remaining.pop(best))
             trace.append(errors[best])
@@ -86,11 +90,11 @@ class BiPLS(SupervisedSelector):
         return bands_of(self.intervals_[self.kept_intervals_])
 
     def _without_each(
-        self, data: Calibration, remaining: list[int], kernels: list[Floats]
+        self, data: Calibration, remaining: list[int], kernels: list[Floats], traces: Floats
     ) -> Iterator[Floats]:
         """The RMSECV curve of the remaining intervals, with each left out in turn."""
         if kernels:
-            for kernel in _sums_without_each([kernels[i] for i in remaining], 0.0):
+            for kernel in _sums_without_each([kernels[i] for i in remaining], traces[remaining]):
                 yield Problem(kernel, True, data.y, self.max_components).rmsecv(data.folds)
         else:
             for left_out in remaining:
@@ -103,21 +107,18 @@ def _interval_kernels(X: Floats, intervals: Indices) -> list[Floats]:
     n_samples, n_bands = X.shape
     if n_samples > 2 * n_bands or len(intervals) * n_samples**2 > MAX_KERNEL_VALUES:
         return []
-    return [X[:, start:stop] @ X[:, start:stop].T for start, stop in intervals]
+    return [kernel_of(X, np.arange(start, stop)) for start, stop in intervals]
 
 
-def _sums_without_each(terms: list[Floats], rest: Any) -> Iterator[Floats]:
-    """Yield `rest` plus all terms but one, for each term in turn.
-
-    Halving avoids subtraction, which would leave the rounding error of a strong interval to be
-    fitted as if it were the signal of weak ones.
-    """
-    if len(terms) == 1:
-        yield rest
-        return
-    first, second = terms[: len(terms) // 2], terms[len(terms) // 2 :]
-    for inside, outside in (first, second), (second, first):
-        total = rest + outside[0]
-        for term in outside[1:]:
-            total += term
-        yield from _sums_without_each(inside, total)
+def _sums_without_each(kernels: list[Floats], traces: Floats) -> Iterator[Floats]:
+    """Yield the sum of all kernels but one, for each in turn. A result lasts until the next."""
+    total, rest = np.zeros_like(kernels[0]), np.zeros_like(kernels[0])
+    for kernel in kernels:
+        add_triangles(total, 1.0, kernel, total)
+    most = (1 - MIN_SHARE_LEFT) * traces.sum()
+    for left_out, trace in zip(kernels, traces, strict=True):
+        if trace <= most:
+            add_triangles(total, -1.0, left_out, rest)
+            yield rest
+        else:
+            yield np.sum([kernel for kernel in kernels if kernel is not left_out], axis=0)

@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 
 from phytospec.pls.ties import exceeds
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._resampling import stability_against_noise, subsamples
+from phytospec.selection._resampling import NoiseTest, subsamples
 
 
 class EMCUVE(SupervisedSelector):
@@ -64,12 +64,11 @@ class EMCUVE(SupervisedSelector):
         self._check_between("noise_quantile", 0, 1)
         self.n_components_ = data.best_n_components(self.max_components)
         random = check_random_state(self.random_state)
+        test = NoiseTest(data, self.n_components_, self.n_runs * self.n_draws)
         votes, total = np.zeros((2, data.X.shape[1]))
         for _ in range(self.n_runs):
             weights = subsamples(data, self.n_draws, self.sample_share, random)
-            stability, cutoff = stability_against_noise(
-                data, weights, self.n_components_, self.noise_quantile, random
-            )
+            stability, cutoff = test.run(weights, self.noise_quantile, random)
             votes += exceeds(stability, cutoff)
             total += stability
         self.votes_, self.stability_ = votes / self.n_runs, total / self.n_runs

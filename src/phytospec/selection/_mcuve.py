@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector
 from phytospec.selection._resampling import stability, subsamples
+from phytospec.selection._subsets import SubsetModels
 
 
 class MCUVE(SupervisedSelector):
@@ -63,7 +64,6 @@ class MCUVE(SupervisedSelector):
         ranking = largest_first(self.stability_)
         sizes = np.geomspace(1, len(ranking), self.n_sizes)
         self.subset_sizes_ = np.unique(sizes.round().astype(np.intp))
-        self.rmsecv_ = np.array(
-            [data.rmsecv(ranking[:size], self.max_components).min() for size in self.subset_sizes_]
-        )
+        models = SubsetModels(data, self.max_components)
+        self.rmsecv_ = np.array([models.error(ranking[:size]) for size in self.subset_sizes_])
         return ranking[: self.subset_sizes_[first_lowest(self.rmsecv_, data.tolerance)]]

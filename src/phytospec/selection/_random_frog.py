@@ -66,25 +66,29 @@ class RandomFrog(SupervisedSelector):
         chances = random.random_sample(self.n_iterations).tolist()
         models = SubsetModels(data, self.max_components)
 
+        def best_of(pool: Indices, weights: Floats, size: int) -> tuple[Indices, float, Floats]:
+            candidate = pool[largest_first(weights)[:size]]
+            candidate.sort()
+            return candidate, *models.score(candidate)
+
         error, weights = models.score(bands)
+        tried = {}  # by size: shrinking the same subset again would give the same candidate
         visits = np.zeros(n_bands)
         errors, sizes = [], []
         for jump, chance in zip(jumps, chances, strict=True):
             size = min(max(round(len(bands) * (1 + SIZE_SPREAD * jump)), 2), n_bands)
             if size != len(bands):
-                pool, pool_weights = bands, weights
                 if size > len(bands):
-                    pool = _with_outsiders(
-                        bands,
-                        CANDIDATES_PER_PLACE * (size - len(bands)),
-                        random.random_sample(n_bands),
-                    )
-                    pool_weights = models.weigh(pool)
-                candidate = np.sort(pool[largest_first(pool_weights)[:size]])
-                new_error, new_weights = models.score(candidate)
+                    n_outsiders = CANDIDATES_PER_PLACE * (size - len(bands))
+                    pool = _with_outsiders(bands, n_outsiders, random.random_sample(n_bands))
+                    tried[size] = best_of(pool, models.weigh(pool), size)
+                elif size not in tried:
+                    tried[size] = best_of(bands, weights, size)
+                candidate, new_error, new_weights = tried[size]
                 better = new_error < error - data.tolerance
                 if better or chance * new_error <= WORSE_ACCEPTANCE * error:
                     bands, error, weights = candidate, new_error, new_weights
+                    tried.clear()
             visits[bands] += 1
             errors.append(error)
             sizes.append(len(bands))

@@ -1,10 +1,13 @@
 """Resamples as row weights, drawn by whole groups, and the stability of coefficients over them."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import RandomState
 
 from phytospec.pls.lanes import Floats
-from phytospec.pls.problem import Problem, centred, ratio
+from phytospec.pls.problem import Problem, centred, kernel_is_faster, ratio
+from phytospec.pls.products import kernel_of
 from phytospec.selection._base import Calibration, Indices
 
 NOISE_SCALE = 1e-10  # relative to the spectra, so that noise bands do not disturb the model
@@ -40,25 +43,50 @@ def jackknife(data: Calibration, max_draws: int) -> Floats:
 def stability(X: Floats, y: Floats, weights: Floats, n_components: int) -> Floats:
     """|mean| / SD of each band's PLS coefficient over the resamples; zero if it never varies."""
     problem = Problem.of(X, y, n_components, len(weights))
+    return _stability(_coefficients(problem, weights), X if problem.is_kernel else None)
+
+
+class NoiseTest:
+    """Compares the bands' stability with that of as many bands of pure noise."""
+
+    def __init__(self, data: Calibration, n_components: int, n_models: int) -> None:
+        """`n_models` is how many resamples all calls of `run` will have together."""
+        self.data = data
+        self.noise_size = NOISE_SCALE * data.X.std()
+        # The noise doubles the bands, but only where there is no kernel.
+        use_kernel = kernel_is_faster(len(data.X), 2 * data.X.shape[1], n_models, n_components)
+        matrix = kernel_of(data.X, np.arange(data.X.shape[1])) if use_kernel else data.X
+        self.problem = Problem(matrix, use_kernel, data.y, n_components)
+
+    def run(self, weights: Floats, quantile: float, random: RandomState) -> tuple[Floats, float]:
+        """The bands' stability, and the `quantile` of that of fresh noise."""
+        X = self.data.X
+        noise = centred(random.random_sample(X.shape))
+        if self.problem.is_kernel:  # the noise's share of the kernel is below rounding
+            duals = _coefficients(self.problem, weights)
+            of_bands, of_noise = _stability(duals, X), _stability(duals, noise)
+        else:
+            problem = replace(self.problem, matrix=np.hstack([X, self.noise_size * noise]))
+            of_bands, of_noise = np.split(_stability(_coefficients(problem, weights), None), 2)
+        return of_bands, float(np.quantile(of_noise, quantile))
+
+
+def _coefficients(problem: Problem, weights: Floats) -> Floats:
     draws = np.empty((len(weights), problem.matrix.shape[1]))
     for fits in problem.fit(weights):
         draws[fits.models] = fits.coefficients[:, -1]
+    return draws
+
+
+def _stability(draws: Floats, basis: Floats | None) -> Floats:
+    """Of coefficients that are `draws` or, for a kernel's duals, `draws @ basis`."""
     mean, deviations = draws.mean(axis=0), centred(draws)
-    if problem.is_kernel:
-        # Coefficients are X' times these duals, and a QR factor has the same sums of squares.
-        mean, deviations = mean @ X, np.linalg.qr(deviations, mode="r") @ X
+    if basis is not None:
+        if len(draws) > 2 * len(basis):  # a QR factor has the same sums of squares in fewer rows
+            deviations = np.asarray(np.linalg.qr(deviations, mode="r"))
+        mean, deviations = mean @ basis, deviations @ basis
     squares = np.einsum("fp,fp->p", deviations, deviations)
-    return ratio(np.abs(mean), np.sqrt(squares / max(len(weights) - 1, 1)))
-
-
-def stability_against_noise(
-    data: Calibration, weights: Floats, n_components: int, quantile: float, random: RandomState
-) -> tuple[Floats, float]:
-    """The bands' stability, and the `quantile` of that of as many bands of pure noise."""
-    noise = NOISE_SCALE * data.X.std() * centred(random.random_sample(data.X.shape))
-    both = stability(np.hstack([data.X, noise]), data.y, weights, n_components)
-    of_bands, of_noise = np.split(both, 2)
-    return of_bands, float(np.quantile(of_noise, quantile))
+    return ratio(np.abs(mean), np.sqrt(squares / max(len(draws) - 1, 1)))
 
 
 def _units(data: Calibration) -> tuple[Indices, int]:

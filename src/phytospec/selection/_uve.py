@@ -6,7 +6,7 @@ from sklearn.utils import check_random_state
 
 from phytospec.pls.ties import exceeds
 from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._resampling import jackknife, stability_against_noise
+from phytospec.selection._resampling import NoiseTest, jackknife
 
 
 class UVE(SupervisedSelector):
@@ -51,11 +51,8 @@ class UVE(SupervisedSelector):
         self._check_counts(max_draws=2)
         self._check_between("noise_quantile", 0, 1)
         self.n_components_ = data.best_n_components(self.max_components)
-        self.stability_, self.cutoff_ = stability_against_noise(
-            data,
-            jackknife(data, self.max_draws),
-            self.n_components_,
-            self.noise_quantile,
-            check_random_state(self.random_state),
+        weights = jackknife(data, self.max_draws)
+        self.stability_, self.cutoff_ = NoiseTest(data, self.n_components_, len(weights)).run(
+            weights, self.noise_quantile, check_random_state(self.random_state)
         )
         return passing_or_best(exceeds(self.stability_, self.cutoff_), self.stability_)
