@@ -133,8 +133,9 @@ def _with_groups(view: Spectra, description: Description) -> Spectra:
             f"between folds: {named(torn.index[torn])}"
         )
     if not description.group and (description.files or description.cubes or column != "id"):
+        n_groups = groups[~unmeasured].nunique()
         view = view.noting(
-            f"No group is named, so column {column!r} gives {counted(groups[~unmeasured].nunique(), 'group')}."
+            f"No group is named, so column {column!r} gives {counted(n_groups, 'group')}."
             " Set group if another column ties samples together."
         )
     return replace(view, meta=meta.assign(group=groups.astype(str)))

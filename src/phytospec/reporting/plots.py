@@ -70,8 +70,8 @@ def mean_spectra(axes: Axes, sheet: Sheet, labels: ArrayLike, title: str = "") -
 
 
 def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[Any], title: str = "") -> None:
-    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(names) // 13}
-    axes.legend(handles, map(str, names), title=title, fontsize=8, **beside)
+    beside = {"bbox_to_anchor": (1, 1), "ncols": 1 + len(names) // 13}
+    axes.legend(handles, map(str, names), loc="upper left", title=title, fontsize=8, **beside)
 
 
 def chosen_bands(

@@ -23,6 +23,7 @@ def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
         read_page(result) | {"behind": late, "link": quote(result.relative_to(folder).as_posix())}
         for result, late in behind.items()
     ]
+    pages.sort(key=lambda page: _ORIGINS.index(page["origin"]))
     errors = pd.concat(read_table(result / "tables/errors.csv") for result in behind)
     proposed = errors[errors["role"] == "proposed"].drop(columns="role").fillna({"case": ""})
     verdicts = {}
