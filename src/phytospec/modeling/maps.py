@@ -1,6 +1,7 @@
 """A model's prediction for every pixel of a cube."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -67,7 +68,11 @@ def write_map(image: NDArray[np.float32], model: Model, path: Path) -> None:
         draw(left, prediction, outside, extent, model)
         colours = ListedColormap([SKY, ORANGE])
         right.imshow(outside, colours, vmin=0, vmax=1, extent=extent, interpolation="nearest")
-        _legend(right, {"like the training data": SKY, "outside the domain": ORANGE}, "right")
+        _legend(
+            right,
+            {"like the training data": SKY, "outside the domain": ORANGE},
+            "outside lower right",
+        )
         left.set(title=f"Predicted {model.target}", xlabel="Sample", ylabel="Line")
         right.set(title="Where to trust it", xlabel="Sample")
     write_image(image, path, model.output_names)
@@ -101,7 +106,7 @@ def _draw_classes(
         interpolation="nearest",
     )
     if n <= 2 * len(COLOURS):
-        _legend(axes, dict(zip(model.classes, palette, strict=True)), "left")
+        _legend(axes, dict(zip(model.classes, palette, strict=True)), "outside lower left")
 
 
 def _opacity(outside: NDArray) -> NDArray:
@@ -109,7 +114,7 @@ def _opacity(outside: NDArray) -> NDArray:
     return np.where((outside == 1) & (np.nanmean(outside) < 0.98), 0.2, 1.0)
 
 
-def _legend(axes: Axes, colours: dict[str, str], side: str) -> None:
+def _legend(axes: Axes, colours: dict[str, str], place: Any) -> None:
     handles = [Patch(color=colour) for colour in colours.values()]
     labels = [drawable(name) for name in colours]
-    axes.figure.legend(handles, labels, loc=f"outside lower {side}", ncols=2)
+    axes.figure.legend(handles, labels, loc=place, ncols=2)

@@ -59,7 +59,7 @@ def run(
         predicted[fold.test] = (
             np.unique(case.y)[outputs.argmax(axis=1)] if data.n_classes else outputs
         )
-        bands = None if predictor.filters is None else predictor.filters.any(axis=1)
+        bands = None if predictor.filters is None else predictor.filters.sum(axis=1) > 0
         outcome = Outcome(predicted, len(predictor.coef), bands)
         return Run({family: outcome}, time.process_time() - start, outputs, dissent)
     try:

@@ -57,9 +57,9 @@ class Member(Record):
     scale: Array
     coef: Array
     intercept: Array
-    dual: Array | None
-    squared_length: PositiveFloat | None
-    square_root: bool
+    dual: Array | None = None
+    squared_length: PositiveFloat | None = None
+    square_root: bool = False
     weight: NonNegativeFloat
 
     def features(self, spectra: Floats) -> Floats:
@@ -95,6 +95,11 @@ class Predictor(Record):
         The training spectra that the members compare a new one with.
     max_deviation : float or None
         Before averaging, predictions are pulled to within this of their weighted median.
+    logistic : tuple of Member
+        Linear members that give logits. Their probabilities are averaged with the calibrated
+        ones, which have the weight that they leave.
+    sharpness : float
+        The power to which that average is raised, to calibrate it again.
     filters : (n_bands, n_inputs) or None
         If given, everything else works on ``spectra @ filters``.
     """
@@ -105,6 +110,8 @@ class Predictor(Record):
     landmarks: Array | None = None
     max_deviation: NonNegativeFloat | None = None
     calibration: Calibration | None = None
+    logistic: tuple[Member, ...] = ()
+    sharpness: PositiveFloat = 1.0
     filters: Array | None = None
 
     @property
@@ -117,21 +124,25 @@ class Predictor(Record):
         weights = [member.weight for member in self.members]
         return np.array([max(1 - sum(weights), 0), *weights])
 
+    @property
+    def calibrated_weight(self) -> float:
+        """The weight that the logistic members leave to all the others."""
+        return max(1 - sum(member.weight for member in self.logistic), 0)
+
     def predict(self, spectra: Floats) -> Floats:
         """Give (n_samples,) values or (n_samples, n_classes) probabilities."""
         return self.predict_with_dissent(spectra)[0]
 
     def predict_with_dissent(self, spectra: Floats) -> tuple[Floats, Floats]:
         """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it."""
-        both = in_blocks(self._scores_and_dissent, spectra)
-        scores, dissent = both[:, :-1], both[:, -1]
-        return self.calibration.probabilities(scores) if self.calibration else scores[:, 0], dissent
+        both = in_blocks(self._outputs_and_dissent, spectra)
+        return both[:, :-1] if self.calibration else both[:, 0], both[:, -1]
 
     def inputs(self, spectra: Floats) -> Floats:
         """The filters' readings, or the spectra themselves where there are no filters."""
         return spectra if self.filters is None else spectra @ self.filters
 
-    def _scores_and_dissent(self, spectra: Floats) -> Floats:
+    def _outputs_and_dissent(self, spectra: Floats) -> Floats:
         spectra = self.inputs(spectra)
         outputs = [spectra @ self.coef + self.intercept]
         for siblings, landmarks in self._siblings:
@@ -140,7 +151,13 @@ class Predictor(Record):
             outputs += [member.predict(features, kernel) for member in siblings]
         stacked = np.array(outputs)
         scores = robust_average(stacked, self.weights, self.max_deviation)
-        return np.column_stack([scores, self.weights @ ((stacked - scores) ** 2).sum(axis=2)])
+        dissent = self.weights @ ((stacked - scores) ** 2).sum(axis=2)
+        if self.calibration:
+            scores = self.calibration.probabilities(scores) * self.calibrated_weight
+            for member in self.logistic:
+                scores += member.weight * softmax(member.predict(member.features(spectra), None))
+            scores = softmax(self.sharpness * np.log(scores + 1e-300))
+        return np.column_stack([scores, dissent])
 
     @cached_property
     def _siblings(self) -> list[tuple[list[Member], Floats]]:
@@ -162,7 +179,7 @@ class Predictor(Record):
             require_shape("filters", self.filters, self.filters.size // max(n_inputs, 1), n_inputs)
         if self.calibration:
             require_shape("offsets", self.calibration.offsets, n_outputs)
-        for member in self.members:
+        for member in (*self.members, *self.logistic):
             view = member.view
             if not view.start + view.n_features <= view.stop <= n_inputs:
                 raise ValueError("a member's window lies outside the bands")
@@ -172,7 +189,7 @@ class Predictor(Record):
             require_shape("intercept", member.intercept, n_outputs)
             if member.dual is not None:
                 require_shape("dual", member.dual, n_landmarks, n_outputs)
-        if self.weights.sum() > 1 + 1e-9:
+        if max(self.weights.sum(), sum(member.weight for member in self.logistic)) > 1 + 1e-9:
             raise ValueError("the members' weights add up to more than 1")
         return self
 

@@ -48,7 +48,7 @@ def exact_ridge(kernel: Floats, targets: Floats, folds: list[Rows] | None) -> Ri
             residuals[:, rows] = np.linalg.solve(blocks, duals[:, rows])
 
     residuals, duals = (array.reshape(-1, *targets.shape) for array in (residuals, duals))
-    best = _best_penalties(residuals)
+    best = _best_penalties(residuals, targets)
     dual = _at(best, duals)
     dual -= dual.mean(axis=0)
     intercept = targets.mean(axis=0) - np.tensordot(means, dual, axes=1)
@@ -80,7 +80,7 @@ def landmark_ridge(
         residuals[:, rows] = y - y_shift - (z - z_shift) @ coefs
 
     residuals = residuals.reshape(-1, *targets.shape)
-    best = _best_penalties(residuals)
+    best = _best_penalties(residuals, targets)
     path = _ridge_path(gram, moments)
     coef = _at(best, path.reshape(*path.shape[:2], *targets.shape[1:]))
     intercept = y_mean - np.tensordot(z_mean, coef, axes=1)
@@ -98,8 +98,15 @@ def _for_each_penalty(vectors: Floats, inverse: Floats, projected: Floats) -> Fl
     return np.tensordot(vectors, shrunk, axes=(1, 1)).transpose(1, 0, 2)
 
 
-def _best_penalties(residuals: Floats) -> Rows:
-    return (residuals**2).sum(axis=(1, 3)).argmin(axis=0)
+def _best_penalties(residuals: Floats, targets: Floats) -> Rows:
+    if targets.shape[2] == 1:
+        return (residuals**2).sum(axis=(1, 3)).argmin(axis=0)
+    # Class scores are rescaled later. Squared error would punish their size and shrink too hard,
+    # so they are judged by their correlation with the indicators.
+    centred = targets - targets.mean(axis=0)
+    scores = centred - residuals
+    sizes = np.sqrt((scores**2).sum(axis=(1, 3)))
+    return ((scores * centred).sum(axis=(1, 3)) / np.maximum(sizes, 1e-30)).argmax(axis=0)
 
 
 def _at(best: Rows, by_penalty: Floats) -> Floats:

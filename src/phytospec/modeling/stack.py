@@ -14,6 +14,7 @@ from scipy.optimize import nnls
 
 from phytospec.grid import find_gaps
 from phytospec.modeling.baseline import fit_baseline
+from phytospec.modeling.logistic import fit_logistic
 from phytospec.modeling.predictor import Member, Predictor, matern
 from phytospec.modeling.record import Floats
 from phytospec.modeling.ridge import exact_ridge, landmark_ridge
@@ -75,6 +76,11 @@ def fit_stack(data: Training) -> Predictor:
     weights = _lean_on_baseline(weights, held_out - data.Y, n_rows)
     scores = np.tensordot(weights, held_out, axes=1)
     rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
+    calibration = data.calibrate(scores)
+    logistic: tuple[Member, ...] = ()
+    sharpness = 1.0
+    if calibration:
+        logistic, sharpness = _logistic(data, calibration.probabilities(scores))
     return Predictor(
         coef=baseline.predictor.coef,
         intercept=baseline.predictor.intercept,
@@ -85,8 +91,31 @@ def fit_stack(data: Training) -> Predictor:
         ),
         landmarks=data.X[landmarks],
         max_deviation=None if data.n_classes else _MAX_DEVIATION * rmse,
-        calibration=data.calibrate(scores),
+        calibration=calibration,
+        logistic=logistic,
+        sharpness=sharpness,
     )
+
+
+def _logistic(data: Training, calibrated: Floats) -> tuple[tuple[Member, ...], float]:
+    """Logistic members, weighted against the stack's held-out probabilities, and the sharpness.
+
+    Among many classes, least squares tends to miss those that lie between others.
+    """
+    n_bands = data.X.shape[1]
+    view = _window(data, 0, n_bands, MAX_FEATURES, None).model_copy(update={"snv": n_bands >= 16})
+    features = view.features(data.X)
+    mean, scale = features.mean(axis=0), _scale(features, standardise=True)
+    fits = [fit_logistic((features - mean) * scale, data, C) for C in (10, 100)]
+    held_out = np.array([calibrated, *(fit[2] for fit in fits)])
+    weights = stacking_weights(held_out - data.Y, data.n_groups)
+    members = tuple(
+        Member(view=view, mean=mean, scale=scale, coef=coef, intercept=intercept, weight=weight)
+        for (coef, intercept, _), weight in zip(fits, weights[1:], strict=True)
+        if weight > 0
+    )
+    again = data.calibrate(np.log(np.tensordot(weights, held_out, 1) + 1e-12), use_priors=False)
+    return members, again.slope if again else 1.0
 
 
 def candidates_for(data: Training) -> Iterator[Candidate]:
@@ -95,20 +124,24 @@ def candidates_for(data: Training) -> Iterator[Candidate]:
     floors: list[float | None] = [None]
     if (floor := log_floor(data.X)) is not None:
         floors.append(floor)
-    gaps = () if data.wavelengths is None else np.flatnonzero(find_gaps(data.wavelengths)) + 1
     for floor, parts in product(floors, (1, 2, 4)):
         if parts > 1 and n_bands < parts * FEWEST_WINDOW_BANDS:
             continue
         for position in range(2 * parts - 1):
             start, stop = (n_bands * edge // (2 * parts) for edge in (position, position + 2))
-            window = View(
-                start=start,
-                stop=stop,
-                n_features=min(stop - start, MAX_FEATURES // parts),
-                log_floor=floor,
-                gaps=tuple(int(gap) for gap in gaps if start < gap < stop),
-            )
+            window = _window(data, start, stop, MAX_FEATURES // parts, floor)
             yield from _window_candidates(window, is_whole=parts == 1)
+
+
+def _window(data: Training, start: int, stop: int, most_features: int, floor: float | None) -> View:
+    gaps = () if data.wavelengths is None else np.flatnonzero(find_gaps(data.wavelengths)) + 1
+    return View(
+        start=start,
+        stop=stop,
+        n_features=min(stop - start, most_features),
+        log_floor=floor,
+        gaps=tuple(int(gap) for gap in gaps if start < gap < stop),
+    )
 
 
 def log_floor(spectra: Floats) -> float | None:

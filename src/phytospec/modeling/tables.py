@@ -61,7 +61,8 @@ def coefficients(comparison: Comparison) -> pd.DataFrame:
         weights = np.full(len(table), model.predictor.weights[0])
         for member in model.predictor.members:
             weights[member.view.start : member.view.stop] += member.weight
-        table["stack_weight"] = weights
+        share = model.predictor.calibrated_weight
+        table["stack_weight"] = share * weights + 1 - share
     selectors = [
         held.band_shares
         for name, held in comparison.held_out.items()
@@ -85,4 +86,7 @@ def members(comparison: Comparison) -> pd.DataFrame:
         target = "square root" if member.square_root else ""
         rows.append((member.weight, window, view.describe(), " + ".join(parts), target))
     table = pd.DataFrame(rows, columns=["Weight", "Range", "Spectra", "Model", "Target"])
+    table["Weight"] *= predictor.calibrated_weight
+    for member in predictor.logistic:
+        table.loc[len(table)] = [member.weight, rows[0][1], member.view.describe(), "logistic", ""]
     return table.sort_values("Weight", ascending=False, kind="stable").round(3)
