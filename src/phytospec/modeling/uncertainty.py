@@ -69,9 +69,9 @@ class Domain(Record):
     mean: Array
     components: Array
     variances: Array
-    leverage_limit: PositiveFloat = 1.0
-    residual_limit: PositiveFloat = 1.0
-    dissent_limit: PositiveFloat = 1.0
+    leverage_limit: PositiveFloat
+    residual_limit: PositiveFloat
+    dissent_limit: PositiveFloat
 
     @classmethod
     def calibrate(
@@ -109,7 +109,10 @@ class Domain(Record):
         )
         kept = values > 1e-7 * values[0]
         return cls(
-            mean=mean, components=vectors[kept].T, variances=values[kept] ** 2 / len(spectra)
+            mean=mean,
+            components=vectors[kept].T,
+            variances=values[kept] ** 2 / len(spectra),
+            **dict.fromkeys(_LIMITS, 1.0),
         )
 
     def _statistics(self, spectra: Floats, dissent: Floats) -> Floats:
