@@ -353,6 +353,7 @@ stages:
         - pueraria.methods
       outs:
         - reports/compare/${item}: *committed
+        - models/${item}: *cached
       metrics:
         - reports/metrics/compare/${item}: *committed
 

@@ -29,7 +29,8 @@ def run(dataset: str) -> None:
     )
     data = load_dataset(dataset_folder(dataset), Sampling(**section.data.model_dump()))
     cases = [(target, view) for target in data.targets for view in data.views]
-    names = file_names([f"{target} {view * (len(data.views) > 1)}" for target, view in cases])
+    labels = [f"{target} {view * (len(data.views) > 1)}" for target, view in cases]
+    names = [name or "target" for name in file_names(labels)]
     fingerprints = Fingerprints()
     metrics: dict[str, dict[str, str | float]] = {}
     with (
@@ -38,13 +39,17 @@ def run(dataset: str) -> None:
             fingerprints.of_stage("compare", dataset),
         ),
         replacing(layout.result_folder("compare", dataset)) as folder,
+        replacing(layout.MODELS / dataset) as models,
     ):
+        models.mkdir()
         for name, (target, view) in zip(names, cases, strict=True):
-            figures = compare_to_folder(data, target, folder / (name or "target"), settings, view)
-            metrics[name or "target"] = {
+            figures = compare_to_folder(data, target, folder / name, settings, view)
+            # A model holds its training spectra, which do not belong in git.
+            (folder / name / "model").rename(models / name)
+            metrics[name] = {
                 "data": data.origin,
                 "method": settings.save,
-                "error": "RMSE" if data.targets[target].task == "regression" else "error rate",
+                "measure": "RMSE" if data.targets[target].task == "regression" else "error rate",
                 "leak_free": figures["error"],
                 "baseline": figures["baseline_error"],
             }

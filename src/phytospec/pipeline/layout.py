@@ -8,6 +8,7 @@ PRESETS = Path("presets.yaml")
 VERSION = Path("phytospec-version.txt")
 SETS = Path("data/sets")
 WORK = Path("data/work")
+MODELS = Path("models")
 REPORTS = Path("reports")
 METRICS = REPORTS / "metrics"
 PROVENANCE = "provenance.json"

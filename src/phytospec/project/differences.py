@@ -88,7 +88,7 @@ def _agrees(name: str, old: Row, new: Row, floor: float) -> bool:
     before, after = _number(old[name]), _number(new[name])
     if before is None or after is None:
         return False
-    is_rate = "error rate" in (old.get("error"), old.get("loss")) or "accuracy" in old.get(
+    is_rate = "error rate" in (old.get("measure"), old.get("loss")) or "accuracy" in old.get(
         "figure", ""
     )
     if is_rate or _SHARES.search(name):

@@ -59,7 +59,7 @@ def create_project(folder: Path, studies: Collection[str] = (), preset: str | No
         draft = Path(temporary)
         _draft(draft, set(STUDIES) - set(studies or STUDIES), preset)
         files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
-        generated = [Path(".git"), Path("dvc.lock"), layout.REPORTS, layout.WORK]
+        generated = [Path(".git"), Path("dvc.lock"), layout.REPORTS, layout.WORK, layout.MODELS]
         for path in (*files, *generated):
             if (folder / path).exists() or (folder / path).is_symlink():
                 raise InputError(f"{folder / path} exists, and init overwrites nothing")

@@ -36,6 +36,8 @@ def run_preset(root: Path, name: str) -> Path:
     for result in listed:
         for folder in layout.result_folders(*result):
             _replace(scratch / folder, root / folder)
+        if result[0] == "compare":
+            _replace(scratch / layout.MODELS / result[1], root / layout.MODELS / result[1])
     if (root / layout.VERSION).exists():
         shutil.copy(scratch / layout.VERSION, root / layout.VERSION)
     dvc(root, "repro", "--single-item", "summary")

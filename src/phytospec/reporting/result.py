@@ -86,7 +86,7 @@ def headline_metrics(
         metrics[name or "target"] = {
             "data": data.origin,
             "method": method,
-            "error": _error_name(case),
+            "measure": _error_name(case),
             "published": errors[PUBLISHED, method],
             "leak_free": errors[LEAK_FREE, method],
             "baseline": errors[LEAK_FREE, study.baseline],
@@ -110,7 +110,7 @@ def _headline(sheet: Sheet, study: Study) -> pd.DataFrame:
             "case": case.label,
             "role": role,
             "method": method,
-            "error": _error_name(case),
+            "measure": _error_name(case),
             "published": errors[PUBLISHED, method],
             "leak_free": errors[LEAK_FREE, method],
             "no_skill": no_skill_error(case.y, case.task),
