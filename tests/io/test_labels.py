@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from phytospec.errors import InputError
-from phytospec.io import join_labels
+from phytospec.io import join_labels, read_spectra
 from phytospec.spectra import Spectra
 
 
@@ -64,3 +64,14 @@ def test_samples_that_differ_only_in_spelling_stay_apart(join):
 def test_bad_sheets_are_refused(join, text, options, message):
     with pytest.raises(InputError, match=rf"lab\.csv.*{message}"):
         join(text, **options)
+
+
+@pytest.mark.parametrize("n_bands", [20, 200])
+def test_the_lab_sheet_may_share_a_workbook_with_the_spectra(tmp_path, n_bands):
+    path, ids = tmp_path / "trial.xlsx", pd.Index(["a", "b", "c"], name="id")
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame(0.3, ids, range(400, 400 + n_bands)).to_excel(book, sheet_name="scans")
+        pd.DataFrame({"chl": [1.5, 2.5]}, ids[:2]).to_excel(book, sheet_name="lab")
+    meta = read_spectra(path, labels=path).meta
+    assert list(meta) == ["id", "chl"]
+    np.testing.assert_array_equal(meta["chl"], [1.5, 2.5, np.nan])

@@ -244,3 +244,12 @@ def test_no_data_becomes_missing_and_is_named(read, table, cell):
 def test_bad_tables_are_refused_with_the_place_and_cause(read, content, message):
     with pytest.raises(InputError, match=rf"table\.csv.*{message}"):
         read(content)
+
+
+def test_a_column_of_points_among_decimal_commas_is_not_guessed(read):
+    content = "id;n;400;500;600\na;1.869;0,1;0,2;0,3\nb;{};0,2;0,3;0,4\n"
+    with pytest.raises(InputError, match=r"table\.csv, column 'n': '1\.869' has a point"):
+        read(content.format("1.455"))
+    assert read(content.format("1.455"), decimal="comma").meta["n"].tolist() == [1869, 1455]
+    assert read(content.format("987")).meta["n"].tolist() == [1869, 987]
+    assert read(content.format("0.455")).meta["n"].tolist() == [1.869, 0.455]

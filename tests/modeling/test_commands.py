@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -96,3 +97,30 @@ def test_a_map_holds_each_pixels_prediction(folder, leaves, request, task):
     assert planes[1, -1] == 1
     assert_allclose(planes[2:], model.outputs(spectra.values[2:]), rtol=1e-3, atol=1e-4)
     assert (folder / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_spectra_without_lab_values_ask_for_them(folder, capsys):
+    pd.read_csv("new.csv").drop(columns=["trait", "kind"]).to_csv("bare.csv", index=False)
+    assert run("compare bare.csv --target trait --out out") == 1
+    assert "with --labels" in capsys.readouterr().err
+
+
+def test_predict_takes_a_data_set_without_lab_values(folder, regression, capsys):
+    pd.read_csv("new.csv").drop(columns="trait").to_csv("bare.csv", index=False)
+    (folder / "dataset.yaml").write_text("files: bare.csv\ntarget: trait\nexclude_samples: [s0]\n")
+    assert run("predict model dataset.yaml --out described.csv") == 0
+    assert run("predict model new.csv --out plain.csv") == 0
+    plain = pd.read_csv("plain.csv")["prediction"]
+    assert_allclose(pd.read_csv("described.csv")["prediction"], plain[1:])
+
+    save_model(regression.model.model_copy(update={"correct_splices": True}), "model")
+    for command in ("predict", "evaluate"):
+        assert run(f"{command} model dataset.yaml --out other.csv") == 1
+        assert "add correct_splices: true" in capsys.readouterr().err
+
+
+def test_names_that_the_console_lacks_are_escaped(folder, monkeypatch):
+    pd.read_csv("new.csv").assign(kind="茄").to_csv("named.csv", index=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert run("inspect named.csv") == 0
+    assert rb"\u8304" in sys.stdout.buffer.getvalue()

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phytospec.modeling.replicates import group_replicates
+from phytospec.modeling.replicates import group_replicates, neighbours_are_related
 
 OBJECTS = np.repeat(np.arange(20), 3)
 PLAIN = [f"scan{n:04}" for n in range(60)]
@@ -56,3 +56,10 @@ def test_ids_and_exact_copies_are_grouped_without_guessing(X):
     X[5] = X[50]
     groups = found(X, X[:, 0], ["twin", "twin", *PLAIN[2:]], guess=False)
     assert (groups[0], groups[5], groups.max()) == (groups[1], groups[50], 57)
+
+
+def test_related_neighbours_are_noticed_unless_grouped(X):
+    related, rows, y = X[OBJECTS] + X, np.arange(60), X[:, 0]
+    assert neighbours_are_related(related, y, rows)
+    assert not neighbours_are_related(related, y, OBJECTS)
+    assert not neighbours_are_related(X, y, rows)

@@ -1,6 +1,7 @@
 """The `phytospec` command. Each module imports its heavy libraries only when it runs."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -18,6 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (reading, models, project):
         module.register(commands)
+    # A console or pipe may lack the characters of a sample's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser.parse_args(argv)
     try:
         return arguments.run(arguments) or 0

@@ -70,7 +70,8 @@ def predict(arguments: argparse.Namespace) -> None:
         return
     _refuse_options(arguments.data, "is not a cube", _given(arguments, *_CUBE_OPTIONS))
     _check_table(arguments)
-    spectra = _read_for(model, arguments)
+    described = _description(arguments, model)
+    spectra = _view_of(described, arguments) if described else _read_for(model, arguments)
     with _about(arguments.data):
         table, notes = model.predict(spectra)
     write_csv(table, arguments.out)
@@ -85,8 +86,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     if arguments.out:
         _check_table(arguments)
-    if _description(arguments):
-        dataset, _ = _load_described(arguments, arguments.target or model.target)
+    if described := _description(arguments, model):
+        dataset, _ = _load_described(described, arguments, arguments.target or model.target)
         (spectra,), (target,) = dataset.views.values(), dataset.targets
     else:
         spectra, target = _read_for(model, arguments), arguments.target
@@ -107,8 +108,8 @@ def _training_data(arguments: argparse.Namespace) -> tuple["Dataset", dict[str, 
     from phytospec.modeling.problem import dataset_of, regrouped
 
     path, choices = arguments.data, (arguments.group, arguments.task, arguments.unit)
-    if _description(arguments):
-        dataset, reading = _load_described(arguments, arguments.target)
+    if described := _description(arguments):
+        dataset, reading = _load_described(described, arguments, arguments.target)
         with _about(path):
             return regrouped(dataset, *choices) if any(choices) else dataset, reading
     if _is_cube(path):
@@ -118,26 +119,41 @@ def _training_data(arguments: argparse.Namespace) -> tuple["Dataset", dict[str, 
     spectra = read_spectra(path, **reading)
     if not arguments.target:
         raise InputError(f"{path}: name the column to predict with --target: {named(spectra.meta)}")
+    if len(spectra.meta.columns) == 1 and not arguments.labels:
+        raise InputError(
+            f"{path}: holds only ids and spectra; give the file or workbook that has "
+            f"{arguments.target!r} with --labels"
+        )
     with _about(path):
         return dataset_of(spectra, arguments.target, *choices, path.resolve().stem), reading
 
 
 def _load_described(
-    arguments: argparse.Namespace, target: str | None
+    path: Path, arguments: argparse.Namespace, target: str | None
 ) -> tuple["Dataset", dict[str, Any]]:
     from phytospec.datasets.description import read_description
     from phytospec.datasets.load import load_dataset
     from phytospec.modeling.problem import narrowed
 
-    path = _description(arguments) or arguments.data
-    _refuse_options(path, "says itself how to read its files", list(reading_options(arguments)))
     files = read_description(path).files
     dataset = load_dataset(path)
     with _about(path):
         return narrowed(dataset, target, arguments.view), files.model_dump() if files else {}
 
 
+def _view_of(path: Path, arguments: argparse.Namespace) -> Spectra:
+    from phytospec.datasets.load import load_views
+    from phytospec.modeling.problem import choice
+
+    views = load_views(path)
+    with _about(path):
+        if len(views) > 1 and not arguments.view:
+            raise InputError(f"there are several views; choose one of {named(views)} with --view")
+        return views[choice("view", arguments.view, views)]
+
+
 def _read_for(model: Model, arguments: argparse.Namespace) -> Spectra:
+    _refuse_options(arguments.data, "is not a dataset.yaml", _given(arguments, "view"))
     options = reading_options(arguments)
     if not options.keys() & {"correct_splices", "splices"}:
         options |= {"correct_splices": model.correct_splices, "splices": model.splices}
@@ -209,12 +225,22 @@ def _check_outputs(paths: list[Path], inputs: list[Path | None], force: bool) ->
             raise InputError(f"{path}: exists already; choose another name, or add --force")
 
 
-def _description(arguments: argparse.Namespace) -> Path | None:
+def _description(arguments: argparse.Namespace, model: Model | None = None) -> Path | None:
     """The dataset.yaml that DATA is, or that it holds if no option says how to read the folder."""
-    if arguments.data.suffix.lower() in (".yaml", ".yml"):
-        return arguments.data
-    inside = arguments.data / "dataset.yaml"
-    return inside if inside.is_file() and not reading_options(arguments) else None
+    path, options = arguments.data, list(reading_options(arguments))
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        path = path / "dataset.yaml"
+        if options or not path.is_file():
+            return None
+    _refuse_options(path, "says itself how to read its files", options)
+    if model and (model.correct_splices or model.splices):
+        from phytospec.datasets.description import read_description
+
+        files = read_description(path).files
+        if files and not (files.correct_splices or files.splices):
+            key = f"splices: {list(model.splices)}" if model.splices else "correct_splices: true"
+            raise InputError(f"{path}: the model takes corrected splices; add {key} under files")
+    return path
 
 
 def _is_cube(path: Path) -> bool:

@@ -3,12 +3,8 @@
 import argparse
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from phytospec.errors import InputError
-
-if TYPE_CHECKING:
-    from phytospec.spectra import Spectra
 
 _QUANTITIES = ("reflectance", "transmittance", "absorbance", "radiance", "counts", "unknown")
 
@@ -89,16 +85,6 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, object]:
     }
 
 
-def read_from_arguments(path: Path, arguments: argparse.Namespace) -> "Spectra":
-    """Read `path` with the options from `add_reading_options`, lab sheet joined.
-
-    Spectra that share an `id` are replicates, and must stay on one side of any split.
-    """
-    from phytospec.io import read_spectra
-
-    return read_spectra(path, **reading_options(arguments))
-
-
 def _inspect(arguments: argparse.Namespace) -> None:
     from phytospec.cli.inspection import inspect
 
@@ -108,7 +94,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
 
 def _convert(arguments: argparse.Namespace) -> None:
-    from phytospec.io import write_spectra
+    from phytospec.io import read_spectra, write_spectra
     from phytospec.io.wording import counted, spectra_count
 
     out: Path = arguments.out
@@ -118,7 +104,7 @@ def _convert(arguments: argparse.Namespace) -> None:
             raise InputError(f"{out}: is an input; choose another name for the table")
         if out.is_dir() or not arguments.force:
             raise InputError(f"{out}: exists already; choose another name, or add --force")
-    spectra = read_from_arguments(arguments.path, arguments)
+    spectra = read_spectra(arguments.path, **reading_options(arguments))
     write_spectra(spectra, out)
     size = f"{spectra_count(len(spectra))} of {counted(len(spectra.wavelengths), 'band')}"
     print(*spectra.notes, f"Wrote {size} to {out}.", sep="\n")

@@ -10,6 +10,8 @@ from phytospec.datasets.dataset import Dataset, Target, Task
 from phytospec.datasets.description import Description
 from phytospec.datasets.source import Measurements
 from phytospec.errors import InputError, suggestion
+from phytospec.io.metadata import find_name
+from phytospec.io.numerals import Notation
 from phytospec.io.samples import select_bands
 from phytospec.io.wording import band_runs, counted, named
 from phytospec.spectra import Spectra
@@ -23,7 +25,7 @@ _FEWEST_GROUPS = 5
 
 def assemble(name: str, description: Description, measurements: Measurements) -> Dataset:
     """Make a Dataset that keeps its promises, with a note for everything left out."""
-    views = _without_excluded(measurements.views, description.exclude_samples)
+    views = without_excluded(measurements.views, description.exclude_samples)
     targets: dict[str, Target] = {}
     for view_name, view in views.items():
         view = _complete(select_bands(view, description.range, description.exclude_ranges))
@@ -53,10 +55,8 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
 
 
 def _column(meta: pd.DataFrame, name: str, key: str) -> pd.Series:
-    """Find a column by its name, in any letter case if that leaves no doubt."""
-    alike = [found for found in meta if str(found).strip().casefold() == name.strip().casefold()]
-    if name in meta or len(alike) == 1:
-        return meta[name if name in meta else alike[0]]
+    if found := find_name(name, meta):
+        return meta[found]
     hint = suggestion(name, meta.columns) or f"; the columns are {named(meta.columns)}"
     raise InputError(f"{key}: there is no column {name!r}{hint}")
 
@@ -71,7 +71,8 @@ def _as_text(column: pd.Series) -> pd.Series:
     return column.astype(object).map(spell, na_action="ignore")
 
 
-def _without_excluded(views: dict[str, Spectra], names: list[str]) -> dict[str, Spectra]:
+def without_excluded(views: dict[str, Spectra], names: list[str]) -> dict[str, Spectra]:
+    """Leave out the rows whose id, object, cube or file is one of `names`."""
     if not names:
         return dict(views)
     kept = {}
@@ -143,13 +144,14 @@ def _with_groups(view: Spectra, description: Description) -> Spectra:
 
 def _default_group(meta: pd.DataFrame, description: Description, smallest: str) -> str:
     """Choose the coarsest column that plainly says which rows belong together."""
-    predicted = {keys.column or name for name, keys in description.all_targets.items()}
+    targets = description.all_targets
+    predicted = {(keys.column or name).casefold() for name, keys in targets.items()}
     candidates = [
         name
         for name in meta
-        if name not in predicted
+        if str(name).casefold() not in predicted
         and _NAMES_A_GROUP.fullmatch(str(name))
-        and (name == "group" or meta[name].nunique() >= _FEWEST_GROUPS)
+        and (name.casefold() == "group" or meta[name].nunique() >= _FEWEST_GROUPS)
         and (meta[name].groupby(meta[smallest]).nunique() <= 1).all()
     ]
     return min([*candidates, smallest], key=lambda name: meta[name].nunique())
@@ -181,14 +183,17 @@ def _target_values(cells: pd.Series, task: Task | None, ids: pd.Series) -> tuple
         raise InputError(f"target: column {cells.name!r} is empty")
     numbers = cells if cells.dtype.kind in "iuf" else pd.to_numeric(text, errors="coerce")
     numbers = numbers.astype(float)
-    words = text.notna() & ~np.isfinite(numbers)
-    # One "n.d." among numbers must not turn a trait into a set of classes.
+    unread = text.notna() & ~np.isfinite(numbers)
+    # One "<0,5" leaves its whole column as text, which must not turn a trait into classes.
+    words = unread & text.fillna("").map(lambda cell: Notation().number(cell) is None)
     if task == "classification" or (task is None and words.sum() > text.count() / 2):
         return text, "classification"
-    if words.any():
+    if unread.any():
+        words = words if words.any() else unread
         raise InputError(
             f"target: {cells.name!r} of sample {ids[words].iloc[0]!r} is "
-            f"{text[words].iloc[0]!r}, not a number; empty the cell, or set task: classification"
+            f"{text[words].iloc[0]!r}, not a number; empty the cell, or set the task to "
+            "classification"
         )
     return numbers, "regression"
 

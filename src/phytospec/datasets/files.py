@@ -9,6 +9,7 @@ from pydantic import model_validator
 from phytospec.datasets.source import OwnFile, Section
 from phytospec.io import read_spectra
 from phytospec.io.options import Decimal, Layout, Replicates
+from phytospec.io.samples import number_replicates
 from phytospec.spectra import Quantity, Spectra
 
 
@@ -60,5 +61,4 @@ def load_files(source: FilesSource, folder: Path) -> Spectra:
     meta, ids = spectra.meta, spectra.meta["id"]
     if ids.is_unique:
         return spectra
-    numbered = ids + "#" + (meta.groupby("id").cumcount() + 1).astype("str")
-    return replace(spectra, meta=meta.assign(id=numbered, object=ids, group=meta.get("group", ids)))
+    return replace(spectra, meta=number_replicates(meta).assign(group=meta.get("group", ids)))

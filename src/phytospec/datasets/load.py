@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from phytospec.datasets.assemble import assemble
+from phytospec.datasets.assemble import assemble, without_excluded
 from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.description import Description, read_description, validated
@@ -11,6 +11,7 @@ from phytospec.datasets.files import load_files
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.errors import InputError
+from phytospec.spectra import Spectra
 
 _EVERYTHING = Sampling()
 
@@ -35,6 +36,16 @@ def load_dataset(
     measurements = _measure(description, path, sampling, pictures)
     try:
         return assemble(path.absolute().parent.name, description, measurements)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def load_views(path: Path) -> dict[str, Spectra]:
+    """Read the spectra that a dataset.yaml describes, which need no targets or groups."""
+    description = read_description(path)
+    views = _measure(description, path, _EVERYTHING, None).views
+    try:
+        return without_excluded(views, description.exclude_samples)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -17,7 +17,7 @@ from phytospec.io.options import ReadOptions
 from phytospec.io.parquet import parse_parquet
 from phytospec.io.parsed import NoSpectraError, Parsed
 from phytospec.io.table import parse_table
-from phytospec.io.wording import counted, named
+from phytospec.io.wording import counted, named, natural_order
 
 _TEXT_PARSERS = (
     (svc.SIGNATURE, svc.parse_svc, ".sig"),
@@ -119,13 +119,7 @@ def list_files(folder: Path, options: ReadOptions) -> list[Path]:
                 paths.append(find_header(path) or path)
         if len(paths) > MAX_FILES:
             raise InputError(f"{folder}: holds more than the limit of {MAX_FILES:,} files")
-    return sorted(set(paths), key=_natural_order)
-
-
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    """Put leaf2 before leaf10, the same on every system."""
-    parts = re.split(r"([0-9]+)", path.as_posix())
-    return [int(part) if n % 2 else part for n, part in enumerate(parts)], path.as_posix()
+    return sorted(set(paths), key=lambda path: natural_order(path.as_posix()))
 
 
 def _copies(files: list[Parsed]) -> set[Parsed]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from phytospec.errors import InputError
 from phytospec.io.cells import Sheet, read_sheets
+from phytospec.io.layout import find_layout
 from phytospec.io.limits import check_shape
 from phytospec.io.metadata import (
     ends_in_id,
@@ -24,6 +25,8 @@ from phytospec.io.metadata import (
 from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
 from phytospec.io.parquet import as_sheet, read_parquet
+from phytospec.io.parsed import NoSpectraError
+from phytospec.io.table_long import find_long_header
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.spectra import Spectra
 
@@ -107,7 +110,7 @@ def join_labels(
         )
 
     names = table.loc[is_used, match.column]
-    labels = typed(table[is_used].drop(columns=match.column), match.notation, notes)
+    labels = typed(table[is_used].drop(columns=match.column), match.notation, path, notes)
     for name in labels.columns[labels.isna().any() & labels.notna().any()][:_MOST_COLUMNS_NOTED]:
         empty = names[labels[name].isna()]
         notes.append(
@@ -130,7 +133,11 @@ def _best_match(
     sheets = (
         [as_sheet(path, read_parquet(path))] if is_parquet else read_sheets(path, options, name)
     )
-    tables = [_read_table(sheet, known, id_column, options) for sheet in sheets if sheet.head]
+    filled = [sheet for sheet in sheets if sheet.head]
+    # A workbook may also hold the spectra, whose sheet matches every id and adds nothing.
+    if len(filled) > 1:
+        filled = [sheet for sheet in filled if not _holds_spectra(sheet, options)] or filled
+    tables = [_read_table(sheet, known, id_column, options) for sheet in filled]
     if not tables:
         raise InputError(f"{path}: the file is empty")
     if id_column:
@@ -139,8 +146,7 @@ def _best_match(
 
     matches = [
         match
-        # Narrow sheets come first and win ties, since a workbook may also hold the spectra.
-        for table, notation in sorted(tables, key=lambda found: found[0].shape[1] > 100)
+        for table, notation in tables
         for column in ([find_column(id_column, table, path)] if id_column else _key_columns(table))
         for match in _matches(table, notation, column, names)
     ]
@@ -159,6 +165,16 @@ def _best_match(
             f"{best.column!r} holds {named(best.table[best.column][:3]) or 'nothing'}; try {fix}"
         )
     return best
+
+
+def _holds_spectra(sheet: Sheet, options: ReadOptions) -> bool:
+    notation = sheet.notation(sheet.head, options.decimal)
+    try:
+        return bool(
+            find_long_header(sheet, notation, None) or find_layout(sheet, notation, options)
+        )
+    except InputError as error:
+        return not isinstance(error, NoSpectraError)
 
 
 def _key_columns(table: pd.DataFrame) -> list[str]:

@@ -57,12 +57,17 @@ def ends_in_id(name: str) -> bool:
     return bool(re.search(r"(?i:(?:\b|_)id$)|[a-z]ID$", name))
 
 
+def find_name(name: str, known: Iterable[str]) -> str | None:
+    """Return `name` as it is spelt in `known`, in any letter case if that leaves no doubt."""
+    alike = [other for other in known if str(other).strip().casefold() == name.strip().casefold()]
+    return name if name in alike else alike[0] if len(alike) == 1 else None
+
+
 def find_column(name: str, columns: Iterable[str], path: Path) -> str:
     """Return the column called `name`, in any letter case."""
     columns = list(columns)
-    alike = [column for column in columns if column.casefold() == name.strip().casefold()]
-    if name in columns or len(alike) == 1:
-        return name if name in columns else alike[0]
+    if found := find_name(name, columns):
+        return found
     hint = suggestion(name, columns) or f"; its columns are {named(columns) or 'all bands'}"
     raise InputError(f"{path}: has no column {name!r}{hint}")
 
@@ -134,8 +139,14 @@ def _likely_ids(table: pd.DataFrame) -> str | None:
     return name if ends_in_id(name) or (first.is_unique and (is_corner or is_words)) else None
 
 
-def typed(table: pd.DataFrame, notation: Notation, notes: list[str]) -> pd.DataFrame:
+def typed(table: pd.DataFrame, notation: Notation, path: Path, notes: list[str]) -> pd.DataFrame:
     """Turn the columns that hold only numbers into numbers. Ids and codes stay text."""
+    for name in table:
+        if name != "id" and id_rank(name) is None and notation.is_doubtful(table[name]):
+            raise InputError(
+                f"{path}, column {name!r}: {max(table[name], key=len)!r} has a point, but the "
+                "table has decimal commas; write a comma, or say --decimal comma for thousands"
+            )
     columns = {
         name: table[name] if name == "id" else _typed_column(table[name], notation, notes)
         for name in table

@@ -61,6 +61,7 @@ class Notation:
     """
 
     thousands: str = ""
+    is_stated: bool = False
 
     @classmethod
     def judge(
@@ -68,7 +69,7 @@ class Notation:
     ) -> Self:
         """Learn the decimal mark from the cells that leave no doubt."""
         if decimal:
-            return cls("," if decimal == "point" else ".")
+            return cls("," if decimal == "point" else ".", is_stated=True)
         marks, doubtful = set(), ""
         for cell in cells:
             if grouped := _GROUPED.fullmatch(cell):
@@ -88,6 +89,16 @@ class Notation:
                 "say --decimal comma or --decimal point"
             )
         return cls()
+
+    def is_doubtful(self, column: Iterable[str]) -> bool:
+        """Say whether a column holds only numbers like 1.234, in a table with decimal commas.
+
+        It may have been pasted in from a program that writes points.
+        """
+        if self.thousands != "." or self.is_stated:
+            return False
+        cells = [cell for cell in column if cell.casefold() not in _NO_NUMBER]
+        return bool(cells) and all(re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", c) for c in cells)
 
     def number(self, cell: str) -> float | None:
         """Return a cell's number, NaN if it marks a missing one, or None if it is text."""

@@ -121,3 +121,10 @@ def average_replicates(spectra: Spectra) -> Spectra:
             f"{named(meta.index[differs])}."
         )
     return replace(spectra, values=values, meta=meta.reset_index()).noting(*notes)
+
+
+def number_replicates(meta: pd.DataFrame) -> pd.DataFrame:
+    """Call rows that share an id `leaf#1`, `leaf#2`, ..., and keep that id as `object`."""
+    if (ids := meta["id"]).is_unique:
+        return meta
+    return meta.assign(id=ids + "#" + (ids.groupby(ids).cumcount() + 1).astype("str"), object=ids)

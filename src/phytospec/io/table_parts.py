@@ -72,7 +72,7 @@ def with_metadata(
     if n_summaries:
         notes.append(f"Left out as a summary of the samples: {named(firsts[:n_summaries])}.")
         values, table = values[:-n_summaries], table.iloc[:-n_summaries]
-    meta = typed(with_ids(table, id_column, sheet.path, notes), notation, notes)
+    meta = typed(with_ids(table, id_column, sheet.path, notes), notation, sheet.path, notes)
     return Parsed(
         sheet.path,
         f"table with {layout}",

@@ -1,5 +1,6 @@
 """Phrases that notes and messages share."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -30,3 +31,9 @@ def band_runs(wavelengths: NDArray[np.float64], is_chosen: ArrayLike) -> str:
     edges = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).reshape(-1, 2)
     ends = ((wavelengths[start], wavelengths[stop - 1]) for start, stop in edges)
     return named(f"{low:g}" if low == high else f"{low:g}-{high:g}" for low, high in ends)
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts leaf2 before leaf10, the same on every system."""
+    parts = re.split(r"([0-9]+)", name)
+    return [int(part) if n % 2 else part for n, part in enumerate(parts)], name

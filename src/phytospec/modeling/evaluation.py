@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.io.wording import named
+from phytospec.io.metadata import find_name
+from phytospec.io.wording import named, spectra_count
 from phytospec.modeling.model import Model
 from phytospec.modeling.problem import dataset_of
 from phytospec.spectra import Spectra
@@ -36,7 +39,14 @@ def evaluate(model: Model, spectra: Spectra, target: str | None = None) -> Evalu
     scored = measured.notna() & table["prediction"].notna()
     if not scored.any():
         raise InputError(f"no row has both a value of {name!r} and all of the model's bands")
+    if (seen := _in_training(model, spectra) & scored).any():
+        notes.append(
+            f"The model was trained on {spectra_count(seen.sum())} here "
+            f"({named(table['id'][seen])}), so these figures flatter it."
+        )
     measured, table = measured[scored], table[scored]
+    if model.classes:
+        measured = measured.map(lambda label: find_name(label, model.classes) or label)
 
     figures = {"n_samples": len(table), **statistics(measured, table["prediction"], model.task)}
     if model.classes:
@@ -48,3 +58,12 @@ def evaluate(model: Model, spectra: Spectra, target: str | None = None) -> Evalu
         figures["coverage"] = float(measured.between(table["lower"], table["upper"]).mean())
     figures["outside_domain"] = float(table["outside_domain"].mean())
     return Evaluation(figures, table, [*dataset.notes, *notes])
+
+
+def _in_training(model: Model, spectra: Spectra) -> NDArray[np.bool_]:
+    """Which spectra are among those that the model keeps. A linear model keeps none."""
+    if model.predictor.landmarks is None:
+        return np.zeros(len(spectra), bool)
+    inputs = model.predictor.inputs(model.on_grid(spectra.values, spectra.wavelengths))
+    kept = {row.tobytes() for row in model.predictor.landmarks.astype(np.float32)}
+    return np.array([row.tobytes() in kept for row in inputs.astype(np.float32)])

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from sklearn.metrics import confusion_matrix
 
 from phytospec.grid import segments
+from phytospec.io.wording import natural_order
 from phytospec.modeling.comparison import Comparison
 from phytospec.modeling.leaderboard import NO_SKILL
 from phytospec.modeling.model import Model
@@ -55,7 +56,8 @@ def draw_fit(comparison: Comparison, suspect: pd.Series, path: Path) -> None:
             predicted = comparison.held_out[name].predicted
             row = comparison.row(name)
             if model.classes:
-                _confusion(axes, confusion_matrix(measured, predicted), model.classes)
+                classes = tuple(sorted(model.classes, key=natural_order))
+                _confusion(axes, confusion_matrix(measured, predicted, labels=classes), classes)
                 axes.set_title(f"{name}: accuracy {row['accuracy']:.1%}")
             else:
                 marked = suspect.to_numpy() & (name == model.method)

@@ -73,8 +73,11 @@ class Model(Record):
         missing = ~np.isfinite(values)
         incomplete = missing.any(axis=1)
         if incomplete.all():
-            runs = band_runs(self.wavelengths, missing.any(axis=0))
-            raise InputError(f"no spectrum has all of the model's bands; missing are {runs}")
+            # One empty row must not hide which bands all the others lack.
+            runs = band_runs(self.wavelengths, missing[missing.sum(axis=1).argmin()])
+            raise InputError(
+                f"no spectrum has all of the model's bands; even the fullest lacks {runs}"
+            )
         if (factor := self._percent_factor(values[~incomplete], spectra.quantity)) != 1:
             values *= factor
             notes.append(f"The values are multiplied by {factor:g} to match the model's scale.")
@@ -149,6 +152,11 @@ class Model(Record):
                 f"{band_runs(self.wavelengths, uncovered)}, which the model needs; "
                 "fit one on the shared bands with compare --range"
             )
+        if not has_wavelengths and (extra := (wavelengths > self.wavelengths[-1]).sum()):
+            return [
+                f"The model's last band is number {self.wavelengths[-1]:g}, and the data have "
+                f"{extra:,} more. Bands match by number, so the instrument must be the same."
+            ]
         if np.isin(self.wavelengths, wavelengths).all() or self._are_filters(wavelengths):
             return []
         return [f"The spectra are interpolated to the model's {len(self.wavelengths):,} bands."]

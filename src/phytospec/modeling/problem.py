@@ -11,8 +11,10 @@ from phytospec.datasets.dataset import Dataset, Task
 from phytospec.datasets.description import Description, TargetKeys
 from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.errors import InputError, suggestion
+from phytospec.io.metadata import find_name
+from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted, named
-from phytospec.modeling.replicates import group_replicates
+from phytospec.modeling.replicates import group_replicates, neighbours_are_related
 from phytospec.spectra import Spectra
 from phytospec.studies.core.case import Case, cases_of
 
@@ -31,13 +33,10 @@ def dataset_of(
     name: str = "spectra",
 ) -> Dataset:
     """Make a data set from spectra whose metadata hold the target, as dataset.yaml would."""
-    meta = spectra.meta.reset_index(drop=True)
+    meta = number_replicates(spectra.meta.reset_index(drop=True))
     label = f"{target} label" if target in ("id", "group") else target
     if target == "group" and target in meta:
         meta, target = meta.rename(columns={target: label}), label
-    if not (ids := meta["id"]).is_unique:
-        numbered = ids + "#" + (meta.groupby("id").cumcount() + 1).astype("str")
-        meta = meta.assign(id=numbered, object=ids)
     keys = TargetKeys(column=target, task=task, unit=unit)
     description = Description.model_construct(targets={label: keys}, group=group)
     return assemble(name, description, Measurements({ONLY_VIEW: replace(spectra, meta=meta)}))
@@ -47,9 +46,9 @@ def narrowed(dataset: Dataset, target: str | None, view: str | None) -> Dataset:
     """Keep one target and one view: those named, or else the only target and the first view."""
     if target is None and len(dataset.targets) > 1:
         raise InputError(f"there are several targets; choose one of {named(dataset.targets)}")
-    target = _choice("target", target, dataset.targets)
+    target = choice("target", target, dataset.targets)
     first, notes = next(iter(dataset.views)), dataset.notes
-    view = _choice("view", view, dataset.views)
+    view = choice("view", view, dataset.views)
     if len(dataset.views) > 1:
         notes += (f"Of the views {named(dataset.views)}, this is {view}.",)
     return replace(
@@ -71,11 +70,14 @@ def regrouped(dataset: Dataset, group: str | None, task: Task | None, unit: str)
     )
 
 
-def _choice(kind: str, name: str | None, known: dict[str, Any]) -> str:
-    if name is not None and name not in known:
-        hint = suggestion(name, known) or f"; there are {named(known)}"
-        raise InputError(f"there is no {kind} {name!r}{hint}")
-    return name or next(iter(known))
+def choice(kind: str, name: str | None, known: dict[str, Any]) -> str:
+    """The key that `name` means, by default the first."""
+    if name is None:
+        return next(iter(known))
+    if found := find_name(name, known):
+        return found
+    hint = suggestion(name, known) or f"; the data set names {named(known)}"
+    raise InputError(f"there is no {kind} {name!r}{hint}")
 
 
 def case_of(dataset: Dataset, guess_replicates: bool) -> tuple[Case, list[str]]:
@@ -102,6 +104,11 @@ def case_of(dataset: Dataset, guess_replicates: bool) -> tuple[Case, list[str]]:
         )
     if has_groups:
         notes.append(f"Errors are for new groups; the {n_groups:,} here are {named(groups)}.")
+    elif guess_replicates and neighbours_are_related(case.X, case.y, groups):
+        notes.append(
+            "Spectra resemble the next row far more often than by chance. If neighbouring rows "
+            "come from one plant or plot, the errors here are too low; name it with --group."
+        )
     return case, notes + _target_notes(case)
 
 

@@ -52,6 +52,19 @@ def group_replicates(
     return groups[_first_rows(merged)], notes
 
 
+def neighbours_are_related(X: Floats, y: NDArray[Any], groups: NDArray[Any]) -> bool:
+    """Whether a spectrum's nearest is the next row, in another group, more often than by chance.
+
+    Chance is judged from rows a little further off, which share the class or site just as much.
+    """
+    if y.dtype.kind == "f" and _is_sorted(y):
+        return False
+    nearest = _nearest(X)[1][:, 0]
+    lags = np.abs(nearest - np.arange(len(y)))[groups != groups[nearest]]
+    counts = np.bincount(lags, minlength=_MOST_REPLICATES)
+    return bool(counts[1] >= max(3 * counts[4:_MOST_REPLICATES].mean() + 5, len(y) / 20))
+
+
 def _guesses(
     X: Floats, y: NDArray[Any], ids: pd.Series, classify: bool
 ) -> Iterator[tuple[str, Labels]]:
@@ -94,8 +107,7 @@ def _ties_are_copies(y: Floats, nearest: Labels) -> bool:
     values, ranks = np.unique(y, return_inverse=True)
     if len(values) <= _FEWEST_OBJECTS:
         return False
-    is_sorted = (np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()
-    next_rows = [] if is_sorted else [np.diff(ranks)]
+    next_rows = [] if _is_sorted(y) else [np.diff(ranks)]
     for steps in (ranks - ranks[nearest], *next_rows):
         # Rounding makes the next value up or down about as likely as the same one.
         same, next_door = np.sum(steps == 0), np.sum(np.abs(steps) == 1) / 2
@@ -113,6 +125,10 @@ def _tight_clusters(y: NDArray[Any], distances: Floats, neighbours: Labels) -> L
         ends &= np.arange(2, ends.shape[1] + 2) <= np.bincount(y)[y, None] / 3
     rows, places = np.nonzero(np.logical_or.accumulate(ends[:, ::-1], axis=1)[:, ::-1])
     return _components(len(y), rows, neighbours[rows, places])
+
+
+def _is_sorted(y: Floats) -> bool:
+    return bool((np.diff(y) >= 0).all() or (np.diff(y) <= 0).all())
 
 
 def _labels(values: Any) -> Labels:

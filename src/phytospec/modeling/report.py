@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from phytospec.io.wording import natural_order
 from phytospec.modeling import figures, tables
 from phytospec.modeling.comparison import Comparison
 from phytospec.modeling.leaderboard import NO_SKILL
@@ -89,7 +90,8 @@ def leaderboard_view(comparison: Comparison) -> pd.DataFrame:
     rounded = {name: 3 for name in _HEADINGS.values() if name not in ("Bias", "SEP")}
     errors = table.columns.intersection(["RMSE", "Error rate", "Minus baseline", "Bias", "SEP"])
     decimals = 2 - int(np.floor(np.log10(board["error"].median() or 1)))
-    return table.round(rounded | dict.fromkeys(errors, decimals))
+    table.loc[board["method"] == "baseline", "Paired 95% interval"] = ""
+    return table.round(rounded | dict.fromkeys(errors, decimals)).replace(-0.0, 0.0)
 
 
 def report(comparison: Comparison, held_out: pd.DataFrame, by_band: pd.DataFrame) -> str:
@@ -97,9 +99,10 @@ def report(comparison: Comparison, held_out: pd.DataFrame, by_band: pd.DataFrame
     model, board = comparison.model, comparison.leaderboard
     is_suspect = held_out["suspect"] != ""
     suspects = held_out.loc[is_suspect, ["id", "measured", "prediction", "suspect"]]
-    recalls = pd.DataFrame({"Class": model.classes})
+    classes = sorted(model.classes, key=natural_order)
+    recalls = pd.DataFrame({"Class": classes})
     for name in dict.fromkeys([model.method, "baseline"]):
-        recalls[name] = [round(comparison.row(name)[f"recall_{c}"], 3) for c in model.classes]
+        recalls[name] = [round(comparison.row(name)[f"recall_{c}"], 3) for c in classes]
     selecting = board.loc[~board["bands"].isin(["all", "none"]), ["method", "bands"]]
     with tempfile.TemporaryDirectory() as folder:
         pictures = {name: Path(folder, f"{name}.png") for name in ("errors", "fit", "bands")}
