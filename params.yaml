@@ -120,7 +120,7 @@ pueraria:
   data:
     seed: 0  # simulates the twin and draws tiles
     twin_objects: 60  # slices in the twin; paper: null, which is 838
-    tiles_per_object: 12  # most tiles from a slice or field; paper: null, which is all
+    tiles_per_object: 40  # most tiles from a slice or field; paper: null, which is all
   validation:
     seed: 0  # draws the splits
     test_share: 0.1  # published protocol: tiles held out at random

@@ -21,6 +21,8 @@ CLAIM = "favoured,loss,effect,rival_loss,verdict,verdict_margin\n"
         ("method,paper_rmse\n", "CAE,3.11", "CAE,3.12", False),
         ("method,value,value_margin\n", "CAE,4,0.002", "CAE,3,0.001", True),
         ("method,value,value_margin\n", "CAE,4,0.6", "CAE,3,0.6", False),
+        ("method,share,share_margin,train_accuracy\n", "MLP,5,0.01,0.7", "MLP,60,0,1", True),
+        ("method,share,share_margin,train_accuracy\n", "MLP,5,0.01,0.7", "MLP,5,0.01,1", False),
         ("method,value,value_margin\n", "CARS,4,0.002", "CARS,3,0.002", False),
         (
             CLAIM,

@@ -60,6 +60,9 @@ def _tabulate(sheet: Sheet, study: Eggplant) -> None:
     # How many features the best depth has is in the table above.
     table.loc[CAE, "features"] = np.nan
     table.loc[CAE, paper.columns] = paper.loc[depth_method(4)]
+    depth = sheet.published("choices", setting="depth").set_index("method")
+    table.insert(0, "depth", sheet.chosen("depth"))
+    table["depth_margin"] = depth["value_margin"]
     methods = table.drop(encoders).reset_index()
     sheet.table(
         "methods", "PLSR on each kind of input", methods, f"CAE is the chosen depth. {caption}"

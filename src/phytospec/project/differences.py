@@ -10,7 +10,7 @@ from pathlib import Path
 # Tolerances on the scale of the error: a share of the value, or for figures between 0 and 1 a
 # difference. A row gets a network's tolerance when one of its cells names the network.
 LINEAR = 1e-4
-NETWORKS = {"CAE": 0.3, "MLP": 0.05}
+NETWORKS = {"CAE": 0.15, "MLP": 0.05}
 
 _SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
 # Figures that can lie near zero, and the column that gives their scale.
@@ -85,6 +85,8 @@ def _agrees(name: str, old: Row, new: Row, floor: float) -> bool:
     tolerance = LINEAR if name == "baseline" else _tolerance(old)
     if (margin := _number(old.get(f"{name}_margin", ""))) is not None:
         return margin <= tolerance  # a discrete choice may change only if it was that close
+    if name.startswith("train_") and any(old[c] != new[c] for c in old if f"{c}_margin" in old):
+        return True  # near-equals on the test rows can fit their training rows quite differently
     before, after = _number(old[name]), _number(new[name])
     if before is None or after is None:
         return False

@@ -19,12 +19,12 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def read_page(folder: Path) -> dict[str, Any]:
-    """A result's `page.json`, with its verdicts and the rows of each table that it shows."""
+    """A result's `page.json`, with its verdicts and the rows of each table."""
     page = json.loads((folder / PAGE).read_text(encoding="utf-8"))
     for part in page["parts"]:
         for entry in part["entries"]:
             entry["path"] = folder / entry["file"]
-            if entry["kind"] == "table":
+            if entry["kind"] != "figure":
                 entry["rows"] = _headed(read_table(entry["path"]))
     claims = read_table(folder / "tables/claims.csv")
     return page | {"claims": claims, "verdicts": verdict_table(claims)}
