@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pooch
 import pytest
 from hypothesis import settings
 
@@ -30,3 +31,15 @@ def pytest_sessionfinish(session):
         and reporter.stats.get("skipped")
     ):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def public_sets(monkeypatch):
+    """Read the public data sets from the mirror, or from what `make public` has fetched."""
+    if os.environ.get("PHYTOSPEC_MIRROR"):
+        return
+    fetched = Path(os.environ.get("PHYTOSPEC_CACHE") or pooch.os_cache("phytospec"))
+    registry = Path(__file__).parents[1] / "src/phytospec/datasets/public/registry.tsv"
+    if not all((fetched / line.split()[0]).exists() for line in registry.read_text().splitlines()):
+        pytest.skip("needs the public data sets: run `make public`, or set PHYTOSPEC_MIRROR")
+    monkeypatch.setenv("PHYTOSPEC_MIRROR", str(fetched))

@@ -101,7 +101,7 @@ def test_pueraria_has_about_the_published_tiles_a_slice():
         ("myrtle-rust", (464, 201, 24, 505, 2500), ["Treated"]),
     ],
 )
-def test_public_sets(mirror, name, expected, first_targets):
+def test_public_sets(public_sets, name, expected, first_targets):
     data = load(name)
     view = data.views["spectra"]
     assert outline(view) == expected
@@ -110,7 +110,7 @@ def test_public_sets(mirror, name, expected, first_targets):
     assert (data.origin, bool(data.credit)) == ("real", True)
 
 
-def test_indian_pines_has_the_same_rows_in_both_views(mirror):
+def test_indian_pines_has_the_same_rows_in_both_views(public_sets):
     views = load("indian-pines").views
     assert outline(views["VNIR"]) == (8756, 64, 34, 400, 995)
     assert outline(views["SWIR"]) == (8756, 136, 34, 1004, 2499)

@@ -116,7 +116,7 @@ def test_a_preset_leaves_the_workspace_alone(project, run):
     assert "40 spectra in 20 groups" in page.read_text()
 
 
-def test_a_preset_of_other_data_adds_its_results_beside_the_others(project, run, mirror):
+def test_a_preset_of_other_data_adds_its_results_beside_the_others(project, run, public_sets):
     (project / "presets.yaml").write_text("public:\n  ramie.datasets: [myrtle-rust]\n")
     run(project, "phytospec", "preset", "public")
     claims = pd.read_csv(project / "reports/claims.csv")

@@ -108,7 +108,7 @@ def predicted_against_measured(axes: Axes, sheet: Sheet, method: str) -> None:
         xlabel=sheet.with_unit(f"Measured {sheet.case.target}"),
         ylabel=sheet.with_unit("Predicted"),
     )
-    axes.legend(loc="upper left", fontsize=8)
+    axes.legend(loc="lower right", fontsize=8)
 
 
 def protocol_pairs(axes: Axes, names: Sequence[str], errors: pd.DataFrame) -> None:
