@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
+from phytospec.blueprint import BLUEPRINT
 from phytospec.errors import InputError
-from phytospec.project.overrides import override_params
-from phytospec.studies.catalogue import read_yaml
+from phytospec.project.overrides import override_params, read_preset
+from phytospec.studies.catalogue import STUDIES, load_study, read_yaml
 
 LAYOUTS = [
     "a:\n  datasets: [x]  # note\n  seed: 0\n",
@@ -24,3 +27,12 @@ def test_an_unknown_key_is_refused(tmp_path):
     (tmp_path / "params.yaml").write_text(LAYOUTS[0])
     with pytest.raises(InputError, match=r"no key a\.sed"):
         override_params(tmp_path, {"a.sed": 1})
+
+
+@pytest.mark.parametrize("preset", read_yaml(BLUEPRINT / "presets.yaml"))
+def test_every_preset_gives_valid_parameters_and_known_data(preset, tmp_path):
+    shutil.copy(BLUEPRINT / "params.yaml", tmp_path)
+    override_params(tmp_path, read_preset(BLUEPRINT, preset))
+    for name in STUDIES:
+        for dataset in load_study(name, read_yaml(tmp_path / "params.yaml")).datasets:
+            assert (BLUEPRINT / "data/sets" / dataset / "dataset.yaml").exists()
