@@ -137,6 +137,7 @@ pueraria:
     lr:
       C: 1.0  # inverse strength of the L2 penalty (open)
       max_iterations: 200  # of liblinear
+      tolerance: 1.0e-8  # at liblinear's usual 1e-4, predictions vary by processor (open)
     mlp:
       units: 500  # in one hidden ReLU layer
       learning_rate: 0.001  # Adam

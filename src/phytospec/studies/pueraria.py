@@ -39,6 +39,7 @@ Percent = Annotated[int, Field(ge=1, le=100)]
 class Logistic(Settings):
     C: Positive
     max_iterations: Count
+    tolerance: Positive
 
 
 class Perceptron(Settings):
@@ -196,7 +197,11 @@ class Pueraria(Study):
         if name == "LR":
             return OneVsRestClassifier(
                 LogisticRegression(
-                    C=lr.C, solver="liblinear", max_iter=lr.max_iterations, random_state=seed
+                    C=lr.C,
+                    solver="liblinear",
+                    max_iter=lr.max_iterations,
+                    tol=lr.tolerance,
+                    random_state=seed,
                 )
             )
         if name == "MLP":
