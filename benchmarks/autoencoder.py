@@ -35,7 +35,7 @@ def plain(depth: int, pixels: NDArray[np.float64], epochs: int, batch_size: int)
     import keras
 
     keras.ops.zeros(1)
-    from phytospec.autoencoder._network import build_network, initial_weights
+    from phytospec.autoencoder.network import build_network, initial_weights
 
     paper = ConvAutoencoder()
     filters = tuple(paper.filters[-depth:])

@@ -1,7 +1,7 @@
 """A set of spectra on one wavelength grid."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ class Spectra:
         What the values measure.
     notes : tuple of str
         What was assumed or left out on the way here, for the user to read.
+    reading : dict
+        The options of `read_spectra`, as JSON values, that changed the values or say what they
+        are. A model keeps them, so that new files are read alike.
     """
 
     values: NDArray[np.float64]
@@ -34,6 +37,7 @@ class Spectra:
     quantity: Quantity = "reflectance"
     has_wavelengths: bool = True
     notes: tuple[str, ...] = ()
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         expected = (len(self.meta), len(self.wavelengths))

@@ -7,9 +7,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from phytospec.autoencoder import ConvAutoencoder, _network
-from phytospec.autoencoder._tensorflow import keras, tf
-from phytospec.autoencoder._training import Trainer, forward
+from phytospec.autoencoder import ConvAutoencoder
+from phytospec.autoencoder import network as layers
+from phytospec.autoencoder.backend import keras, tf
+from phytospec.autoencoder.training import Trainer, forward
 from phytospec.errors import InputError
 
 FILTERS = (32, 16, 8, 4, 1)
@@ -32,7 +33,7 @@ def test_estimator_contract(estimator, check):
 
 
 def test_the_layers_are_the_papers():
-    encoder, decoder = _network.build_network(FILTERS, 3).layers
+    encoder, decoder = layers.build_network(FILTERS, 3).layers
     assert [layer.filters for layer in encoder.layers[::2]] == [32, 16, 8, 4, 1]
     assert [layer.filters for layer in decoder.layers[1::2]] == [4, 8, 16, 32, 1]
 
@@ -43,10 +44,10 @@ def test_the_layers_are_the_papers():
 )
 def test_the_folded_network_equals_the_keras_layers(depth, kernel_size, n_features):
     random = np.random.default_rng(0)
-    network = _network.build_network(FILTERS[-depth:], kernel_size)
+    network = layers.build_network(FILTERS[-depth:], kernel_size)
     weights = [
         (array + random.uniform(0, 0.1, array.shape)).astype(np.float32)
-        for array in _network.initial_weights(FILTERS[-depth:], kernel_size, seed=0)
+        for array in layers.initial_weights(FILTERS[-depth:], kernel_size, seed=0)
     ]
     network.set_weights(weights)
     X = random.normal(size=(5, 448, 1)).astype(np.float32)
@@ -59,8 +60,8 @@ def test_the_folded_network_equals_the_keras_layers(depth, kernel_size, n_featur
 
 def test_training_follows_keras_fit_step_for_step():
     X = np.random.default_rng(0).normal(size=(90, 48, 1)).astype(np.float32)
-    start = _network.initial_weights((4, 1), 3, seed=0)
-    network = _network.build_network((4, 1), 3)
+    start = layers.initial_weights((4, 1), 3, seed=0)
+    network = layers.build_network((4, 1), 3)
     network.set_weights(start)
     network.compile(keras.optimizers.Adam(0.01), "mse")
     history = network.fit(
@@ -112,7 +113,7 @@ def kill(monkeypatch):
     """Make the first attempts start with one layer's ReLU shut."""
 
     def patch(layer, n_attempts):
-        healthy, seeds = _network.initial_weights, []
+        healthy, seeds = layers.initial_weights, []
 
         def initial_weights(filters, kernel_size, seed):
             weights = healthy(filters, kernel_size, seed)
@@ -121,7 +122,7 @@ def kill(monkeypatch):
                 weights[2 * layer + 1] -= 100
             return weights
 
-        monkeypatch.setattr(_network, "initial_weights", initial_weights)
+        monkeypatch.setattr(layers, "initial_weights", initial_weights)
         return seeds
 
     return patch

@@ -9,7 +9,8 @@ import pytest
 from distributed import LocalCluster, get_worker
 
 from phytospec.errors import InputError
-from phytospec.parallel import _cluster, parallel_map
+from phytospec.parallel import cluster as on_cluster
+from phytospec.parallel import parallel_map
 
 
 def loopback_cluster(n_workers, folder):
@@ -74,14 +75,14 @@ def test_an_input_error_reaches_the_caller_as_itself(cluster):
 
 
 def test_workers_with_other_code_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(_cluster, "_CODE_AT_IMPORT", "the digest of an edited package")
+    monkeypatch.setattr(on_cluster, "_CODE_AT_IMPORT", "the digest of an edited package")
     with pytest.raises(InputError, match=r"worker at tcp://127.* runs other phytospec code"):
         parallel_map(abs, range(2))
 
 
 def test_the_data_of_a_killed_caller_are_freed(cluster):
     with cluster.get_client() as client:
-        client.register_plugin(_cluster._JobPlugin(b"data"), name=f"phytospec-job-{client.id}")
+        client.register_plugin(on_cluster._JobPlugin(b"data"), name=f"phytospec-job-{client.id}")
     assert jobs_held(cluster)
     parallel_map(abs, range(2))
     assert not jobs_held(cluster)

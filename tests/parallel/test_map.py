@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 
 import phytospec
 from phytospec.errors import InputError
-from phytospec.parallel import _map, parallel_map
+from phytospec.parallel import mapping, parallel_map
 
 
 @pytest.fixture(params=["1", "2"])
@@ -84,7 +84,7 @@ def test_progress_is_silent_when_quick_and_plain_lines_in_a_log(monkeypatch, cap
     monkeypatch.setenv("PHYTOSPEC_WORKERS", "1")
     parallel_map(abs, range(3), label="folds")
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(_map, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(mapping, "_QUIET_SECONDS", 0)
     parallel_map(abs, range(3), label="folds")
     log = capsys.readouterr().err
     assert "\r" not in log

@@ -7,16 +7,17 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from phytospec.datasets.source import OwnFile, Section
+from phytospec.datasets.source import OwnFile
 from phytospec.errors import InputError, suggestion
 from phytospec.imaging.envi import open_scan
 from phytospec.io.envi_header import find_header
 from phytospec.io.options import Decimal
 from phytospec.io.samples import apply_pattern, excluded_rows
+from phytospec.schema import Block
 from phytospec.spectra import Quantity
 
 
-class Lens(Section):
+class Lens(Block):
     """One camera's cubes. In `white`, `dark` and `mask`, {name} and {folder} are each cube's."""
 
     path: OwnFile = "."

@@ -1,30 +1,24 @@
 """The keys of dataset.yaml."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     Field,
-    ValidationError,
     model_validator,
 )
-from ruamel.yaml import YAML, YAMLError
 
 from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.dataset import Task
 from phytospec.datasets.files import FilesSource
-from phytospec.datasets.source import Section
-from phytospec.errors import InputError, suggestion
+from phytospec.errors import InputError
+from phytospec.schema import Block, read_yaml, validated
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
 _SOURCES = ("files", "cubes", "twin", "public")
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -43,7 +37,7 @@ def _two_ends(span: Any) -> Any:
 Span = Annotated[tuple[float, float], BeforeValidator(_two_ends), AfterValidator(_rising)]
 
 
-class TargetKeys(Section):
+class TargetKeys(Block):
     """One thing to predict."""
 
     column: str | None = None
@@ -51,7 +45,7 @@ class TargetKeys(Section):
     unit: str = ""
 
 
-class Description(Section):
+class Description(Block):
     """A data set: one source of spectra, and what to do with them whatever the source."""
 
     format: int = FORMAT
@@ -100,60 +94,13 @@ def read_description(path: Path) -> Description:
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: larger than the {MAX_BYTES:,} bytes allowed for a description")
-    try:
-        # Every value arrives as text and its key decides the type, so that sample 007 stays 007.
-        keys = YAML(typ="base").load(path.read_bytes())
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark else ""
-        cause = getattr(error, "problem", None) or "not UTF-8 text; save it as UTF-8"
-        if re.search(r"'[{%*]'|alias|<block end>, but found '<scalar>'", cause):
-            cause += "; put quotes around a value that starts with {, * or %"
-        raise InputError(f"{path}{place}: {' '.join(cause.split())}") from error
-    except RecursionError:
-        raise InputError(f"{path}: its blocks are nested too deeply") from None
-    if not isinstance(keys, dict):
-        raise InputError(f"{path}: expected lines of the form 'key: value'")
+    keys = read_yaml(path, as_text=True)
     # A later format may have keys unknown here, and its number is the more useful message.
     if str(keys.get("format", FORMAT)) != str(FORMAT):
         raise InputError(
             f"{path}: format {keys['format']!r} is not known; this phytospec reads format {FORMAT}"
         )
     return validated(Description, _without_blanks(keys), str(path))
-
-
-def validated(model: type[Model], keys: dict[str, Any], place: str) -> Model:
-    """Build `model` from `keys`, or refuse in one line that starts with `place`."""
-    try:
-        return model.model_validate(keys)
-    except ValidationError as error:
-        # A misspelt key also leaves a required one missing, and is the one to report.
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        location = [str(part) for part in first["loc"]]
-        key = ".".join(location)
-        if first["type"] == "extra_forbidden":
-            near = suggestion(location[-1], _keys_at(model, location[:-1]))
-            raise InputError(f"{place}: unknown key {key!r}{near}") from error
-        cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] in ("list_type", "tuple_type"):
-            cause = "expected a list in brackets, as in [a, b]"
-        elif first["type"] in ("model_type", "dict_type"):
-            cause = "expected indented lines of the form 'key: value'"
-        elif first["type"] == "string_type":
-            cause = "expected text; put quotes around a value that starts with { or ["
-        if isinstance(first["input"], str):
-            cause += f" (found {first['input']!r})"
-        raise InputError(": ".join(filter(None, (place, key, cause)))) from error
-
-
-def _keys_at(annotation: Any, location: list[str]) -> list[str]:
-    """Return the keys that are allowed in the block at `location`."""
-    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
-        return [key for inner in get_args(annotation) for key in _keys_at(inner, location)]
-    for depth, part in enumerate(location):
-        if part in annotation.model_fields:
-            return _keys_at(annotation.model_fields[part].annotation, location[depth + 1 :])
-    return list(annotation.model_fields)
 
 
 def _without_blanks(keys: dict[str, Any]) -> dict[str, Any]:

@@ -6,14 +6,15 @@ from typing import Any
 
 from pydantic import model_validator
 
-from phytospec.datasets.source import OwnFile, Section
+from phytospec.datasets.source import OwnFile
 from phytospec.io import read_spectra
 from phytospec.io.options import Decimal, Layout, Replicates
 from phytospec.io.samples import number_replicates
+from phytospec.schema import Block
 from phytospec.spectra import Quantity, Spectra
 
 
-class FilesSource(Section):
+class FilesSource(Block):
     """Where the spectra and the lab sheet are, relative to the data set's folder.
 
     The other keys are those of `phytospec.io.ReadOptions`. `exclude_files` leaves files out before

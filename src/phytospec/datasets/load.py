@@ -6,11 +6,12 @@ from pathlib import Path
 from phytospec.datasets.assemble import assemble, without_excluded
 from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.dataset import Dataset
-from phytospec.datasets.description import Description, read_description, validated
+from phytospec.datasets.description import Description, read_description
 from phytospec.datasets.files import load_files
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.errors import InputError
+from phytospec.schema import validated
 from phytospec.spectra import Spectra
 
 _EVERYTHING = Sampling()

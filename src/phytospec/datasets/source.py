@@ -7,18 +7,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator
 
 from phytospec.datasets.sampling import Sampling
 from phytospec.spectra import Spectra
 
 ONLY_VIEW = "spectra"
-
-
-class Section(BaseModel):
-    """A block of dataset.yaml, which refuses keys that it does not know."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 def _stays_inside(name: str) -> str:

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from phytospec import selection
 from phytospec.errors import InputError
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
-from phytospec.selection._spa import MAX_BANDS
+from phytospec.selection.spa import MAX_BANDS
 from phytospec.studies.core.case import Case, Choice, Outcome, spectra_trace
 from phytospec.studies.core.regression import fit_selector, regress
 from phytospec.studies.core.settings import (

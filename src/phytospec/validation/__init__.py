@@ -1,5 +1,5 @@
 """Splits, protocols, error statistics and verdicts."""
 
-from phytospec.validation._spxy import kennard_stone, spxy
+from phytospec.validation.distance_splits import kennard_stone, spxy
 
 __all__ = ["kennard_stone", "spxy"]

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from phytospec.datasets.download import public_file
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements, Section
+from phytospec.datasets.source import ONLY_VIEW, Measurements
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Recipe(Section):
+class Recipe(Block):
     """`bands` spreads that many bands evenly over the whole range."""
 
     bands: int | None = Field(None, ge=2, le=1901)

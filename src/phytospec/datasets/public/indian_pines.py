@@ -7,11 +7,12 @@ from scipy import ndimage
 
 from phytospec.datasets.download import public_file
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import Measurements, Section
+from phytospec.datasets.source import Measurements
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Recipe(Section):
+class Recipe(Block):
     """The classes by their number in the map, the band centres, and where VNIR ends (nm)."""
 
     classes: dict[int, str] = Field(min_length=2)

@@ -5,11 +5,12 @@ from pydantic import PositiveInt
 
 from phytospec.datasets.download import public_file
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements, Section
+from phytospec.datasets.source import ONLY_VIEW, Measurements
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Recipe(Section):
+class Recipe(Block):
     """`block_rows` consecutive rows of one class make a group."""
 
     block_rows: PositiveInt

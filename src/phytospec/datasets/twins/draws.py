@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 from scipy.special import betaincinv
 
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import Section
+from phytospec.schema import Block
 
 Floats = NDArray[np.float64]
 
@@ -27,7 +27,7 @@ def count_objects(published: int, noun: str, sampling: Sampling) -> tuple[int, t
     return count, (note,) if count < published else ()
 
 
-class Varying(Section):
+class Varying(Block):
     """A positive quantity that differs between objects: its mean and coefficient of variation."""
 
     mean: PositiveFloat
@@ -37,7 +37,7 @@ class Varying(Section):
         return self.mean * factors(rng, self.cv, size)
 
 
-class Trait(Section):
+class Trait(Block):
     """A target's published range, mean and SD, and the SD of the reference method's error."""
 
     low: PositiveFloat
@@ -66,7 +66,7 @@ class Trait(Section):
         return (true + rng.normal(0, self.error, true.shape)).round(2)
 
 
-class Grid(Section):
+class Grid(Block):
     """Evenly spaced bands, in nm."""
 
     first: PositiveFloat

@@ -8,14 +8,15 @@ from numpy.random import Generator
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements, Section, stacked
+from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked
 from phytospec.datasets.twins.camera import Camera, on_background, smooth_field
 from phytospec.datasets.twins.draws import Floats, Varying, count_objects, factors
 from phytospec.datasets.twins.leaves import Species, Tissue
 from phytospec.imaging import automatic_mask, object_means, sample_pixels
+from phytospec.schema import Block
 
 
-class Scene(Section):
+class Scene(Block):
     """How the leaves lie under the camera. Lengths are in pixels."""
 
     leaf_length: int = Field(ge=10, le=100)
@@ -25,7 +26,7 @@ class Scene(Section):
     gloss: NonNegativeFloat
 
 
-class Recipe(Section):
+class Recipe(Block):
     """The twin's dataset.yaml explains each value."""
 
     samples: PositiveInt

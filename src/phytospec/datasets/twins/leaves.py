@@ -8,8 +8,8 @@ from numpy.random import Generator
 from progeosail import run_prospect
 from pydantic import NonNegativeFloat
 
-from phytospec.datasets.source import Section
 from phytospec.datasets.twins.draws import Floats, Varying, factors
+from phytospec.schema import Block
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Tissue:
         return np.array([np.interp(wavelengths, *run_prospect(*spot)[:2]) for spot in inputs])
 
 
-class Species(Section):
+class Species(Block):
     """How the leaves of a species differ from each other, and within one leaf."""
 
     structure: Varying

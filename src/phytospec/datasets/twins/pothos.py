@@ -7,14 +7,15 @@ import pandas as pd
 from pydantic import PositiveFloat, PositiveInt
 
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements, Section
+from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.datasets.twins.draws import Trait, count_objects
 from phytospec.datasets.twins.leaves import Species
 from phytospec.datasets.twins.spectrometer import Spectrometer
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Recipe(Section):
+class Recipe(Block):
     """The twin's dataset.yaml explains each value."""
 
     leaves: PositiveInt

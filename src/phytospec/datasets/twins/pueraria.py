@@ -9,15 +9,16 @@ from numpy.random import Generator
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import Measurements, Section, stacked, tile_note
+from phytospec.datasets.source import Measurements, stacked, tile_note
 from phytospec.datasets.twins.camera import Camera, on_background, smooth_field
 from phytospec.datasets.twins.draws import Floats, count_objects, factors
 from phytospec.datasets.twins.roots import CONSTITUENTS, root_reflectance
 from phytospec.imaging import automatic_mask, tile_means
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Composition(Section):
+class Composition(Block):
     """A number for each constituent, and for the strength of scattering."""
 
     water: NonNegativeFloat
@@ -33,7 +34,7 @@ class Composition(Section):
         return np.array([getattr(self, name) for name in (*CONSTITUENTS, "scattering")])
 
 
-class Age(Section):
+class Age(Block):
     """The slices of one age. `tiles` gives their published total for each lens."""
 
     slices: PositiveInt
@@ -41,7 +42,7 @@ class Age(Section):
     composition: Composition
 
 
-class Scene(Section):
+class Scene(Block):
     """How a slice lies under the camera."""
 
     tile_size: int = Field(ge=1, le=10)
@@ -52,7 +53,7 @@ class Scene(Section):
     gloss: NonNegativeFloat
 
 
-class Recipe(Section):
+class Recipe(Block):
     """The twin's dataset.yaml explains each value."""
 
     ages: dict[str, Age] = Field(min_length=1)

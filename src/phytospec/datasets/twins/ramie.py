@@ -7,14 +7,15 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements, Section
+from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.datasets.twins.draws import Varying, count_objects, factors
 from phytospec.datasets.twins.leaves import Species
 from phytospec.datasets.twins.spectrometer import Spectrometer
+from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
 
-class Disease(Section):
+class Disease(Block):
     """What brown spot does to tissue at severity 1, and how severity varies."""
 
     chlorophyll_loss: float = Field(ge=0, lt=1)
@@ -25,7 +26,7 @@ class Disease(Section):
     mislabelled: float = Field(ge=0, le=1)
 
 
-class Recipe(Section):
+class Recipe(Block):
     """The twin's dataset.yaml explains each value."""
 
     plants: PositiveInt

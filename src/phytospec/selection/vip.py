@@ -6,7 +6,7 @@ import numpy as np
 
 from phytospec.pls.problem import Problem, vip_scores
 from phytospec.pls.ties import exceeds
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
 
 
 class VIP(SupervisedSelector):

@@ -10,9 +10,9 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
-from phytospec.embedding._geodesic import Edges, Floats, Manifold, Rows
-from phytospec.embedding._kmeans import SpectralAngleKMeans
-from phytospec.embedding._limit import check_size
+from phytospec.embedding.geodesic import Edges, Floats, Manifold, Rows
+from phytospec.embedding.kmeans import SpectralAngleKMeans
+from phytospec.embedding.limit import check_size
 
 _ROWS_AT_ONCE = 256
 # Edges within a class are under 1. A far longer one would drown them in the eigenvectors' rounding.

@@ -17,7 +17,7 @@ from distributed.client import FutureCancelledError
 
 import phytospec
 from phytospec.errors import InputError
-from phytospec.parallel._task import Job, Numbered, run_task, thread_pools
+from phytospec.parallel.task import Job, Numbered, run_task, thread_pools
 
 _PLUGIN_PREFIX = "phytospec-job-"
 _SAME_CODE = "install the same code on every machine and restart the workers"

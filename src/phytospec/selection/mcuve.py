@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector
-from phytospec.selection._resampling import stability, subsamples
-from phytospec.selection._subsets import SubsetModels
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.resampling import stability, subsamples
+from phytospec.selection.subsets import SubsetModels
 
 
 class MCUVE(SupervisedSelector):

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from phytospec.errors import InputError
-from phytospec.parallel import _checkpoints
-from phytospec.parallel._task import Numbered, inside_task, run_task, run_task_from_file
+from phytospec.parallel import resuming
+from phytospec.parallel.task import Numbered, inside_task, run_task, run_task_from_file
 
 Result = TypeVar("Result")
 
@@ -63,12 +63,12 @@ def parallel_map(
         return [function(item, *shared) for item in items]
 
     job = (function, shared)
-    store = _checkpoints.active_store.get()
+    store = resuming.active_store.get()
     paths = store.paths(job, items) if store else []
     results = {
         position: pickle.loads(saved)
         for position, path in enumerate(paths)
-        if (saved := _checkpoints.load(path))
+        if (saved := resuming.load(path))
     }
     tasks = [
         (position, cloudpickle.dumps(item))
@@ -80,7 +80,7 @@ def parallel_map(
         with closing(finishing), _progress(label, len(results), len(items)) as progress:
             for position, result in finishing:
                 if store:
-                    _checkpoints.save(result, paths[position])
+                    resuming.save(result, paths[position])
                 results[position] = pickle.loads(result)
                 progress.update()
     return [results[position] for position in range(len(items))]
@@ -91,7 +91,7 @@ def _run(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
     address = os.environ.get("DASK_SCHEDULER_ADDRESS", "").strip()
     if len(tasks) > 1 and address:
         try:
-            from phytospec.parallel._cluster import run_on_cluster
+            from phytospec.parallel.cluster import run_on_cluster
         except ModuleNotFoundError as error:
             raise InputError(
                 "DASK_SCHEDULER_ADDRESS is set, but Dask is missing; install phytospec[dask]"

@@ -14,7 +14,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from phytospec.embedding._limit import check_size
+from phytospec.embedding.limit import check_size
 from phytospec.pls.ties import first_lowest
 
 Floats = NDArray[np.float64]

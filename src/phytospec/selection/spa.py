@@ -10,9 +10,9 @@ from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector
-from phytospec.selection._spa_chains import grow_chains
-from phytospec.selection._spa_scorers import least_squares_errors, pls_errors
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.spa_chains import grow_chains
+from phytospec.selection.spa_scorers import least_squares_errors, pls_errors
 
 MAX_BANDS = 10_000  # X'X then takes 800 MB
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from phytospec.pls.ties import first_lowest
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector
-from phytospec.selection._intervals import RULES, cut_intervals, pick
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.intervals import RULES, cut_intervals, pick
 
 
 class IPLS(SupervisedSelector):

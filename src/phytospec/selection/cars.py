@@ -7,9 +7,9 @@ from sklearn.utils import check_random_state
 
 from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector
-from phytospec.selection._resampling import subsamples
-from phytospec.selection._subsets import SubsetModels
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.resampling import subsamples
+from phytospec.selection.subsets import SubsetModels
 
 
 class CARS(SupervisedSelector):

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from phytospec.pls.ties import exceeds
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._resampling import NoiseTest, subsamples
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.resampling import NoiseTest, subsamples
 
 
 class EMCUVE(SupervisedSelector):

@@ -5,10 +5,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from phytospec.errors import InputError
-from phytospec.pls._validation import check_inputs
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred
+from phytospec.pls.validation import check_inputs
 
 
 def kernel_fit(K: ArrayLike, y: ArrayLike, max_components: int) -> tuple[Floats, Floats]:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 
-from phytospec.embedding._geodesic import Floats, Manifold
-from phytospec.embedding._isomap import Isomap
+from phytospec.embedding.geodesic import Floats, Manifold
+from phytospec.embedding.isomap import Isomap
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, cross_validate

@@ -7,8 +7,8 @@ from sklearn.utils import check_random_state
 
 from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import largest_first
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._subsets import SubsetModels
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.subsets import SubsetModels
 
 # The paper's theta, omega and eta.
 SIZE_SPREAD = 0.3

@@ -5,8 +5,8 @@ from typing import Any
 from sklearn.utils import check_random_state
 
 from phytospec.pls.ties import exceeds
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._resampling import NoiseTest, jackknife
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.resampling import NoiseTest, jackknife
 
 
 class UVE(SupervisedSelector):

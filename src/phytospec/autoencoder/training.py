@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.autoencoder._network import Weights
-from phytospec.autoencoder._tensorflow import tf
+from phytospec.autoencoder.backend import tf
+from phytospec.autoencoder.network import Weights
 
 Shapes = tuple[tuple[int, ...], ...]
 Floats = NDArray[np.float32]

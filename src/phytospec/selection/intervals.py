@@ -4,7 +4,7 @@ import numpy as np
 
 from phytospec.pls.lanes import Floats
 from phytospec.pls.ties import first_lowest
-from phytospec.selection._base import Indices
+from phytospec.selection.base import Indices
 
 RULES = ("lowest", "first_rise")
 

@@ -19,7 +19,7 @@ from phytospec.pls.lanes import (
     store,
     subtract,
 )
-from phytospec.selection._base import Indices
+from phytospec.selection.base import Indices
 
 COLLINEAR = 1e-20  # a band with less of its sum of squares left than this adds nothing
 MAX_LEVERAGE = 1 - 1e-9  # past it, the other rows cannot predict this one

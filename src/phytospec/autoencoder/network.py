@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.autoencoder._tensorflow import keras
+from phytospec.autoencoder.backend import keras
 
 Weights = list[NDArray[np.float32]]
 

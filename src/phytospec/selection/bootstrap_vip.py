@@ -7,8 +7,8 @@ from sklearn.utils import check_random_state
 
 from phytospec.pls.problem import Problem, vip_scores
 from phytospec.pls.ties import exceeds
-from phytospec.selection._base import Calibration, Indices, SupervisedSelector, passing_or_best
-from phytospec.selection._resampling import bootstraps
+from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.resampling import bootstraps
 
 
 class BootstrapVIP(SupervisedSelector):

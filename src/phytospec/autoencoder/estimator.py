@@ -163,9 +163,9 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def _train(self, inputs: NDArray[np.float32], rows: Rows, seed: int) -> bool:
         """Train from one seed; return false as soon as the network is dead."""
-        from phytospec.autoencoder._network import initial_weights
-        from phytospec.autoencoder._tensorflow import tf
-        from phytospec.autoencoder._training import Trainer
+        from phytospec.autoencoder.backend import tf
+        from phytospec.autoencoder.network import initial_weights
+        from phytospec.autoencoder.training import Trainer
 
         shuffler = np.random.default_rng(seed)
         losses = np.full((2, self.epochs), np.nan)
@@ -192,8 +192,8 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)
 
-        from phytospec.autoencoder._network import build_network
-        from phytospec.autoencoder._tensorflow import tf
+        from phytospec.autoencoder.backend import tf
+        from phytospec.autoencoder.network import build_network
 
         with tf.device("CPU"):
             # In single precision a spectrum's features would depend on its place in the batch.

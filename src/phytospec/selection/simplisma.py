@@ -10,7 +10,7 @@ from sklearn.utils.validation import validate_data
 from phytospec.errors import InputError
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import largest_first
-from phytospec.selection._base import Selector
+from phytospec.selection.base import Selector
 
 WEIGHT_FLOOR = 1e-22  # columns have about unit length, so less than this is rounding error
 
