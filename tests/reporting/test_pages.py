@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
+from phytospec.drawing import drawable, figure
 from phytospec.output import replacing, write_csv
 from phytospec.reporting.metrics import file_names
 from phytospec.reporting.pages import markdown_text
-from phytospec.reporting.style import drawable, figure
 
 
 def test_markdown_keeps_text_as_text():

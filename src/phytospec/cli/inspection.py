@@ -166,7 +166,7 @@ def _column(column: pd.Series) -> str:
 
 
 def _draw(views: dict[str, Spectra], title: str, path: Path) -> None:
-    from phytospec.reporting.style import BLACK, BLUE, figure
+    from phytospec.drawing import BLACK, BLUE, figure
 
     with figure(path, height=1 + 3 * len(views)) as drawing:
         for (name, spectra), axes in zip(

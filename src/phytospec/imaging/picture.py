@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from phytospec.drawing import ORANGE, figure
 from phytospec.imaging.cube import Cube, mean_of_known
 from phytospec.imaging.masks import Mask
-from phytospec.reporting.style import ORANGE, figure
 
 _MOST_PIXELS_A_SIDE = 700
 _MOST_NUMBERS = 200

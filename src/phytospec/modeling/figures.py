@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.metrics import confusion_matrix
 
+from phytospec.drawing import BLACK, BLUE, GREEN, GREY, ORANGE, drawable, figure
 from phytospec.grid import segments
 from phytospec.io.wording import natural_order
 from phytospec.modeling.comparison import Comparison
 from phytospec.modeling.leaderboard import NO_SKILL
 from phytospec.modeling.model import Model
-from phytospec.reporting.style import BLACK, BLUE, GREEN, GREY, ORANGE, drawable, figure
 
 _MOST_LABELLED_CLASSES = 15
 

@@ -10,10 +10,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
+from phytospec.drawing import COLOURS, ORANGE, SKY, drawable, figure
 from phytospec.errors import InputError
 from phytospec.imaging import Cube, fill_dead, write_image
 from phytospec.modeling.model import Model
-from phytospec.reporting.style import COLOURS, ORANGE, SKY, drawable, figure
 
 SUFFIXES = (".hdr", ".img", ".png")
 
