@@ -1,6 +1,6 @@
 """The one form in which every study receives its data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from phytospec.spectra import Spectra
@@ -10,10 +10,19 @@ Task = Literal["regression", "classification"]
 
 @dataclass(frozen=True)
 class Target:
-    """A column of the metadata to predict."""
+    """A column of the metadata to predict.
+
+    Attributes
+    ----------
+    factors : tuple of str
+        At most two columns, strongest first, that are coarser than the groups and explain much
+        of the target: a lot, species or site. Each has a value in every row and never parts a
+        group. The error with one held out is that for a new lot, species or site.
+    """
 
     task: Task
     unit: str = ""
+    factors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,11 @@ class Dataset:
         Single pixels on the first view's grid. Their `id` names the row that they belong to.
     notes : tuple of str
         What a report must say: rows left out, sizes scaled down, assumptions.
+    grouping : str
+        One sentence on what the groups are, and why.
+    left_out : dict
+        From id to reason, for the scans that are of no sample or were marked as bad by their
+        reader. They are in no view.
     """
 
     name: str
@@ -43,3 +57,5 @@ class Dataset:
     description: str = ""
     credit: str = ""
     notes: tuple[str, ...] = ()
+    grouping: str = ""
+    left_out: dict[str, str] = field(default_factory=dict)

@@ -64,6 +64,7 @@ class Description(Block):
     unit: str = ""
     targets: dict[str, TargetKeys] = Field(default_factory=dict)
     group: str | None = None
+    independent: bool = False
     range: Span | None = None
     exclude_ranges: list[Span] = Field(default_factory=list)
     exclude_samples: list[str] = Field(default_factory=list)

@@ -29,6 +29,8 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
             "description": dataset.description,
             "credit": dataset.credit,
             "notes": dataset.notes,
+            "grouping": dataset.grouping,
+            "left_out": dataset.left_out,
             "targets": {name: asdict(target) for name, target in dataset.targets.items()},
             "views": {
                 name: _save_spectra(view, made / f"view-{number}.npy")
@@ -47,12 +49,17 @@ def read_dataset(folder: Path) -> Dataset:
     return Dataset(
         name=index["name"],
         origin=index["origin"],
-        targets={name: Target(**target) for name, target in index["targets"].items()},
+        targets={
+            name: Target(target["task"], target["unit"], tuple(target.get("factors", ())))
+            for name, target in index["targets"].items()
+        },
         views={name: _read_spectra(view, folder) for name, view in index["views"].items()},
         pixels=None if index["pixels"] is None else _read_spectra(index["pixels"], folder),
         description=index["description"],
         credit=index["credit"],
         notes=tuple(index["notes"]),
+        grouping=index.get("grouping", ""),
+        left_out=index.get("left_out", {}),
     )
 
 
@@ -63,6 +70,7 @@ def _save_spectra(spectra: Spectra, path: Path) -> dict[str, Any]:
         "quantity": spectra.quantity,
         "has_wavelengths": spectra.has_wavelengths,
         "notes": spectra.notes,
+        "reading": spectra.reading,
         "wavelengths": spectra.wavelengths.tolist(),
         "meta": {str(name): _cells(column) for name, column in spectra.meta.items()},
     }
@@ -82,4 +90,5 @@ def _read_spectra(entry: dict[str, Any], folder: Path) -> Spectra:
         entry["quantity"],
         entry["has_wavelengths"],
         tuple(entry["notes"]),
+        entry.get("reading", {}),
     )
