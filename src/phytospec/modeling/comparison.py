@@ -20,7 +20,7 @@ from phytospec.modeling.predictor import Predictor
 from phytospec.modeling.problem import case_of, narrowed
 from phytospec.modeling.record import Floats
 from phytospec.modeling.training import Training
-from phytospec.modeling.uncertainty import Domain, Intervals
+from phytospec.modeling.uncertainty import Domain, ErrorBand
 from phytospec.parallel import parallel_map
 from phytospec.studies.catalogue import STUDIES, Methods, paper_methods
 from phytospec.studies.core.case import Case
@@ -190,7 +190,7 @@ def compare(
         splices=settings.splices,
         validation=_validation(case, held_out[settings.save], len(folds)),
         notes=all_notes,
-        intervals=None if data.n_classes else Intervals.calibrate(case.y, outputs),
+        intervals=None if data.n_classes else ErrorBand.calibrate(case.y, outputs),
         domain=domain,
         predictor=predictor,
     )

@@ -12,7 +12,7 @@ from phytospec.grid import check_wavelengths, resample
 from phytospec.io.wording import band_runs, named, spectra_count
 from phytospec.modeling.predictor import Predictor, in_blocks
 from phytospec.modeling.record import Array, Floats, Record, require_shape
-from phytospec.modeling.uncertainty import Domain, Intervals
+from phytospec.modeling.uncertainty import Domain, ErrorBand
 from phytospec.spectra import Quantity, Spectra
 
 Method = Literal["stack", "baseline", "ten-band"]
@@ -49,7 +49,7 @@ class Model(Record):
     splices: tuple[float, ...] = ()
     validation: dict[str, int | float | None]
     notes: tuple[str, ...]
-    intervals: Intervals | None
+    intervals: ErrorBand | None
     domain: Domain
     predictor: Predictor
 
@@ -119,14 +119,14 @@ class Model(Record):
         complete = np.isfinite(values).all(axis=1)
         values = values[complete]
         predicted, dissent = self.predictor.predict_with_dissent(values)
+        distances = self.domain.distance(self.predictor.inputs(values), dissent)
         columns: list[NDArray[Any]]
         if self.intervals:
-            half_widths = self.intervals.half_widths(predicted)
+            half_widths = self.intervals.half_widths(predicted, distances)
             columns = [predicted, predicted - half_widths, predicted + half_widths]
         else:
             columns = [predicted.argmax(axis=1), predicted]
-        outside = self.domain.distance(self.predictor.inputs(values), dissent) > 1
-        outputs[complete] = np.column_stack([*columns, outside])
+        outputs[complete] = np.column_stack([*columns, distances > 1])
         return outputs
 
     def check(self, wavelengths: Floats, has_wavelengths: bool, quantity: Quantity) -> list[str]:

@@ -24,7 +24,7 @@ def out_of_fold(comparison: Comparison) -> pd.DataFrame:
         "prediction": comparison.held_out[model.method].predicted,
     }
     if model.intervals:
-        half_widths = model.intervals.half_widths(outputs)
+        half_widths = model.intervals.half_widths(outputs, comparison.distances)
         columns |= {"lower": outputs - half_widths, "upper": outputs + half_widths}
         misfit = np.abs(outputs - case.y) > _SUSPECT_HALF_WIDTHS * half_widths
         reason = "far from its prediction"

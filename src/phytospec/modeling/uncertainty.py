@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from phytospec.modeling.record import Array, Floats, Record
@@ -13,15 +14,21 @@ _FEWEST_FOR_A_TREND = 50
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
 _LIMITS = ("leverage_limit", "residual_limit", "dissent_limit")
+_REASONS = (
+    "more extreme than the training spectra",
+    "shaped unlike the training spectra",
+    "the stack's members disagree",
+)
 
 
-class Intervals(Record):
+class ErrorBand(Record):
     """Conformal intervals, of half-width ``max(intercept + slope * prediction, floor)``."""
 
     coverage: float
     intercept: float
     slope: float
     floor: NonNegativeFloat
+    widening: NonNegativeFloat = 0.0
 
     @classmethod
     def calibrate(cls, measured: Floats, held_out: Floats) -> Self:
@@ -45,10 +52,13 @@ class Intervals(Record):
             intercept=factor * intercept,
             slope=factor * slope,
             floor=factor * floor,
+            widening=0.5,
         )
 
-    def half_widths(self, predictions: Floats) -> Floats:
-        return np.maximum(self.intercept + self.slope * predictions, self.floor)
+    def half_widths(self, predictions: Floats, distances: Floats) -> Floats:
+        """Half-widths for predictions at these `Domain.distance`s; NaN where none is honest."""
+        inside = np.maximum(self.intercept + self.slope * predictions, self.floor)
+        return inside * np.maximum(distances, 1) ** self.widening
 
 
 class Domain(Record):
@@ -95,8 +105,15 @@ class Domain(Record):
 
     def distance(self, spectra: Floats, dissent: Floats) -> Floats:
         """Each spectrum's distance, on a scale where the domain ends at 1."""
-        limits = [getattr(self, name) for name in _LIMITS]
-        return (self._statistics(spectra, dissent) / limits).max(axis=1)
+        return self._shares_of_limits(spectra, dissent).max(axis=1)
+
+    def reasons(self, spectra: Floats, dissent: Floats) -> NDArray[np.str_]:
+        """For each spectrum the limit that it passes furthest, in words; "" inside the domain."""
+        shares = self._shares_of_limits(spectra, dissent)
+        return np.where(shares.max(axis=1) > 1, np.array(_REASONS)[shares.argmax(axis=1)], "")
+
+    def _shares_of_limits(self, spectra: Floats, dissent: Floats) -> Floats:
+        return self._statistics(spectra, dissent) / [getattr(self, name) for name in _LIMITS]
 
     @classmethod
     def _of(cls, spectra: Floats, n_components: int) -> Self:
