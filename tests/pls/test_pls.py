@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from phytospec.errors import InputError
-from phytospec.pls import PLS, PLSCV, cv_predictions, kernel_cv_predictions, kernel_fit, rmsecv
+from phytospec.pls import PLS, PLSCV, cv_predictions, rmsecv
 
 # These take the engine's three forms: XX', X and, for `rmsecv`, X'X.
 SHAPES = [(36, 700), (90, 14), (1200, 12)]
@@ -58,6 +58,42 @@ def test_fit_matches_scikit_learn(shape, scale, noise):
     ours, theirs = PLS(10, scale=scale).fit(X, y), PLSRegression(10, scale=scale).fit(X, y)
     assert_allclose(ours.predict(X[::-1] * 1.01), theirs.predict(X[::-1] * 1.01), rtol=1e-8)
     assert_allclose(ours.coef_, theirs.coef_[0], atol=1e-8 * np.abs(theirs.coef_).max())
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("scale", [False, True])
+def test_scores_and_loadings_match_scikit_learn(shape, scale):
+    X, y = spectra(*shape)
+    ours, theirs = PLS(8, scale=scale).fit(X, y), PLSRegression(8, scale=scale).fit(X, y)
+    for name in "x_scores_", "x_loadings_", "x_weights_", "x_rotations_", "y_loadings_":
+        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-7, atol=1e-8)
+    assert_allclose(ours.transform(X[::-1] * 1.01), theirs.transform(X[::-1] * 1.01), atol=1e-8)
+    assert list(ours.get_feature_names_out()) == [f"pls{a}" for a in range(8)]
+
+
+@given(st.integers(0, 4), st.integers(6, 30), st.integers(6, 30), st.integers(0, 10_000))
+def test_scores_rebuild_the_data_and_are_zero_past_the_rank(rank, n, p, seed):
+    random = np.random.default_rng(seed)
+    X, y = 3 + random.normal(size=(n, rank)) @ random.normal(size=(rank, p)), random.normal(size=n)
+    model = PLS(6).fit(X, y)
+    scores = model.transform(X)
+    assert_array_equal(scores.any(axis=0), np.arange(6) < rank)
+    assert_allclose(scores, model.x_scores_, atol=1e-9)
+    assert_allclose(scores @ model.x_loadings_.T + X.mean(axis=0), X, atol=1e-6)
+    assert_allclose(scores @ model.y_loadings_[0] + y.mean(), model.predict(X), atol=1e-8)
+
+
+def test_refit_keeps_the_chosen_count():
+    X, y = spectra(90, 14)
+    model = PLSCV(8).fit(X[:15], y[:15])
+    count, errors = model.n_components_, model.rmsecv_.copy()
+    assert count != PLSCV(8).fit(X, y).n_components_
+    assert model.refit(X, y) is model
+    assert_allclose(model.x_scores_, PLSRegression(count, scale=False).fit(X, y).x_scores_)
+    assert_array_equal(model.coef_, PLS(count).fit(X, y).coef_)
+    assert_array_equal(model.rmsecv_, errors)
+    with pytest.raises(NotFittedError):
+        PLSCV().refit(X, y)
 
 
 def test_vip_follows_its_definition():
@@ -174,18 +210,6 @@ def test_order_of_bands_and_offsets_do_not_matter(n, p, seed):
     assert_allclose(rmsecv(moved, 3 * y + 500, 4, 3), 3 * rmsecv(X, y, 4, 3), rtol=1e-7)
 
 
-def test_kernel_pls_is_pls_on_the_feature_map():
-    X, y = spectra(50, 30)
-    K = rbf_kernel(X, gamma=1.0)
-    values, vectors = np.linalg.eigh(K)
-    features = vectors * np.sqrt(values.clip(min=0))
-    dual_coef, intercept = kernel_fit(K[:40, :40], y[:40], 5)
-    for a in 1, 5:
-        expected = PLSRegression(a, scale=False).fit(features[:40], y[:40]).predict(features[40:])
-        assert_allclose((K[40:, :40] @ dual_coef.T + intercept)[:, a - 1], expected, rtol=1e-8)
-    assert_allclose(kernel_cv_predictions(K, y, 5, 5), cv_predictions(features, y, 5, 5), rtol=1e-8)
-
-
 def test_other_array_types_are_accepted_and_left_unchanged():
     X, y = (np.round(1000 * values) for values in spectra(20, 15))
     X.flags.writeable = False
@@ -204,7 +228,6 @@ def test_other_array_types_are_accepted_and_left_unchanged():
         (lambda X, y: rmsecv(X, y, 2, [([], [1])]), InputError, "no training rows"),
         (lambda X, y: rmsecv(X, y, 2, [([0, 1], [])]), InputError, "holds out"),
         (lambda X, y: rmsecv(X, y, 2, [([0, 1], [99])]), IndexError, "99"),
-        (lambda X, y: kernel_fit(X, y, 2), InputError, "square"),
     ],
 )
 def test_bad_input_is_refused(call, error, message):

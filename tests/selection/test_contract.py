@@ -70,6 +70,15 @@ def test_simplisma_finds_the_pure_bands_and_stops_at_the_rank():
     assert_array_equal(support(SIMPLISMA(10), random.random((50, 3)) @ profiles), [5, 17, 33])
 
 
+def test_simplisma_lifts_negative_means(mixtures):
+    slopes = np.diff(mixtures[0], axis=1)
+    lowest = slopes.mean(axis=0).min()
+    assert lowest < 0
+    assert_array_equal(SIMPLISMA().fit(slopes).order_, SIMPLISMA().fit(slopes - lowest).order_)
+    shares = SIMPLISMA().fit(slopes - slopes.mean(axis=0)).purity_ / slopes.std(axis=0)
+    assert shares == pytest.approx(shares[0])
+
+
 @supervised
 def test_groups_reach_the_inner_splits_through_a_pipeline(selector, mixtures):
     X, y = mixtures
@@ -165,7 +174,6 @@ def test_scaled_spa_ignores_the_unit_of_each_band(mixtures):
         (CARS(max_components=0), 5, "max_components"),
         (MCUVE(sample_share=1), 5, "sample_share"),
         (RandomFrog(threshold=20), 5, "threshold"),
-        (SIMPLISMA(), 50, "uncorrected spectra"),
     ],
 )
 def test_refusals_name_the_cause(selector, n_bands, message):

@@ -11,10 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError
-
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
 
 _MAX_RESTARTS = 5
 _VALUES_AT_ONCE = 2**17
@@ -151,7 +149,7 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def _split(
         self, n_samples: int, groups: ArrayLike | None, random: np.random.RandomState
-    ) -> tuple[Rows, Rows]:
+    ) -> tuple[Indices, Indices]:
         """Return training and validation rows. At least one group stays for training."""
         members = (
             np.arange(n_samples) if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -161,7 +159,7 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         held_out = random.permutation(n_groups)[members] < n_held_out
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def _train(self, inputs: NDArray[np.float32], rows: Rows, seed: int) -> bool:
+    def _train(self, inputs: NDArray[np.float32], rows: Indices, seed: int) -> bool:
         """Train from one seed; return false as soon as the network is dead."""
         from phytospec.autoencoder.backend import tf
         from phytospec.autoencoder.network import initial_weights

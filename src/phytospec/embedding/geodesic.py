@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import eigsh
 from sklearn.utils.extmath import svd_flip
 
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
+from phytospec.arrays import Floats, Indices
 
 _EIGENVALUE_FLOOR = 1e-12
 _MAX_ROWS_FOR_DENSE_SOLVER = 600
@@ -21,10 +19,10 @@ class Edges(NamedTuple):
     """Every possible edge from some spectra to the training spectra, each (n_samples, n_train)."""
 
     lengths: Floats
-    nearest_first: Rows
+    nearest_first: Indices
 
 
-def _bridges(lengths: Floats, components: Rows) -> tuple[Rows, Rows]:
+def _bridges(lengths: Floats, components: Indices) -> tuple[Indices, Indices]:
     """Return both ends of the shortest edge between each pair of components."""
     starts, ends = [], []
     for component in range(1, components.max() + 1):
@@ -42,7 +40,7 @@ def _shortest_paths(edges: Edges, n_neighbors: int) -> tuple[Floats, int]:
     """Return the geodesic distances, and how many pieces the neighbour graph fell into."""
     n_samples = len(edges.lengths)
 
-    def graph(starts: Rows, ends: Rows) -> sparse.csr_array:
+    def graph(starts: Indices, ends: Indices) -> sparse.csr_array:
         return sparse.csr_array((edges.lengths[starts, ends], (starts, ends)), edges.lengths.shape)
 
     # Each spectrum is its own nearest, or ties with a duplicate.

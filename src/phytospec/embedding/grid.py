@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 
-from phytospec.embedding.geodesic import Floats, Manifold
+from phytospec.arrays import Floats
+from phytospec.embedding.geodesic import Manifold
 from phytospec.embedding.isomap import Isomap
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds

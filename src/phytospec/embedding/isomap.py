@@ -10,7 +10,8 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
-from phytospec.embedding.geodesic import Edges, Floats, Manifold, Rows
+from phytospec.arrays import Floats, Indices
+from phytospec.embedding.geodesic import Edges, Manifold
 from phytospec.embedding.kmeans import SpectralAngleKMeans
 from phytospec.embedding.limit import check_size
 
@@ -142,7 +143,7 @@ class ImIsomap(Isomap):
     def _edges(self, spectra: Floats) -> Edges:
         return self._reshape(self._distances(spectra), self.clusterer_.predict(spectra))
 
-    def _reshape(self, distances: Floats, classes: Rows) -> Edges:
+    def _reshape(self, distances: Floats, classes: Indices) -> Edges:
         exponents = distances**2 / self.beta_
         lengths = np.exp(np.minimum(exponents / 2, np.log(_LONGEST_EDGE))) - self.alpha
         same_class = classes[:, None] == self.clusterer_.labels_

@@ -4,7 +4,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import (
@@ -14,11 +14,9 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from phytospec.arrays import Floats, Indices
 from phytospec.embedding.limit import check_size
 from phytospec.pls.ties import first_lowest
-
-Floats = NDArray[np.float64]
-Labels = NDArray[np.intp]
 
 _MAX_ITERATIONS = 100
 _ROUNDING = 1e-12
@@ -29,7 +27,7 @@ def _unit(vectors: Floats) -> Floats:
     return vectors / np.where(norms > 0, norms, 1)
 
 
-def _closest(cosines: Floats) -> Labels:
+def _closest(cosines: Floats) -> Indices:
     """Return the first class along the last axis whose cosine is, but for rounding, the largest."""
     return np.argmax(cosines >= cosines.max(axis=-1, keepdims=True) - _ROUNDING, axis=-1)
 
@@ -50,7 +48,7 @@ def _seed_centroids(
 
 def _cluster(
     points: Floats, n_classes: int, n_starts: int, random: np.random.RandomState
-) -> Labels:
+) -> Indices:
     """Run all starts of spherical k-means together, and return the labels of the tightest."""
     n_points, n_dimensions = points.shape
     sums = _seed_centroids(points, n_classes, n_starts, random)
@@ -70,7 +68,7 @@ def _cluster(
     return labels[first_lowest(-mean_cosines, _ROUNDING)]
 
 
-def _silhouette(angles: Floats, labels: Labels) -> float:
+def _silhouette(angles: Floats, labels: Indices) -> float:
     if not 1 < len(np.unique(labels)) < len(labels):
         return 0.0
     return float(silhouette_score(angles, labels, metric="precomputed"))
@@ -152,7 +150,7 @@ class SpectralAngleKMeans(ClusterMixin, BaseEstimator):
         self.labels_ = _closest(directions @ self.cluster_centers_.T)
         return self
 
-    def predict(self, X: ArrayLike) -> Labels:
+    def predict(self, X: ArrayLike) -> Indices:
         """Give each row of X the class whose centre is at the smallest angle."""
         check_is_fitted(self)
         directions = _unit(validate_data(self, X, dtype=np.float64, reset=False))

@@ -10,9 +10,9 @@ that model's predictions and no row is ever copied. Eight models run side by sid
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.pls.lanes import (
     WIDTH,
-    Floats,
     above,
     compiled,
     dot,

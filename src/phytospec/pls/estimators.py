@@ -5,21 +5,36 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from phytospec.arrays import Floats
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import Floats
-from phytospec.pls.problem import Problem, centred, cross_validate, ratio, vip_scores
+from phytospec.pls.problem import Problem, centred, covariances, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest
 
 
-class _LinearPLS(RegressorMixin, BaseEstimator):
+class _LinearPLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """Predict (n_samples,) targets from (n_samples, n_bands) spectra."""
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the (n_samples, n_components) scores of (n_samples, n_bands) spectra."""
+        check_is_fitted(self)
+        spectra = validate_data(self, X, dtype=np.float64, reset=False)
+        return (spectra - self.x_mean_) / self.x_scale_ @ self.x_rotations_
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.x_rotations_.shape[1]
 
     def _validate(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         spectra, target = validate_data(
@@ -28,17 +43,38 @@ class _LinearPLS(RegressorMixin, BaseEstimator):
         return spectra, target.astype(np.float64, copy=False)
 
     def _fit(self, X: Floats, y: Floats, n_components: int, scale: bool) -> Self:
-        bands = centred(X)
+        bands, target = centred(X), centred(y)
         factors = np.ones(X.shape[1])
         if scale:
             factors = ratio(factors, bands.std(axis=0, ddof=1))
             bands *= factors
         # Never the kernel: for a single model it saves nothing and costs half the digits.
-        fits = Problem(bands, False, centred(y), min(int(n_components), *X.shape)).fit_all_rows()
+        fits = Problem(bands, False, target, min(int(n_components), *X.shape)).fit_all_rows()
         self.coef_ = fits.coefficients[0, -1] * factors
-        self.intercept_ = float(y.mean() - X.mean(axis=0) @ self.coef_)
-        self.vip_ = vip_scores(bands, np.ones((1, len(y))), fits)[0]
+        self.x_mean_, self.x_scale_ = X.mean(axis=0), 1 / np.where(factors > 0, factors, 1.0)
+        self.intercept_ = float(y.mean() - self.x_mean_ @ self.coef_)
+        directions = covariances(bands, np.ones((1, len(y))), fits)
+        self.vip_ = vip_scores(directions, fits.explained)[0]
+        if scale:
+            target = ratio(target, target.std(ddof=1))
+        self._decompose(bands, target, directions[0], np.count_nonzero(fits.explained))
         return self
+
+    def _decompose(self, X: Floats, y: Floats, directions: Floats, rank: int) -> None:
+        """Set NIPALS's matrices from the `covariances`, with zero columns past the rank."""
+        weights, rotations = np.zeros((2, *directions.shape))
+        scores = np.zeros((len(directions), len(X)))
+        used = directions[:rank]
+        signs = np.sign(used[np.arange(rank), np.abs(used).argmax(axis=1)])
+        weights[:rank] = used * (signs / np.linalg.norm(used, axis=1))[:, None]
+        # Deflating X makes each score orthogonal to those before it, as a QR factorisation does.
+        projections = weights[:rank] @ X.T
+        triangle = np.linalg.qr(projections.T, mode="r")
+        mixing = np.linalg.inv(triangle / triangle.diagonal()[:, None]).T
+        rotations[:rank], scores[:rank] = mixing @ weights[:rank], mixing @ projections
+        projectors = ratio(scores, np.square(scores).sum(axis=1, keepdims=True))
+        self.x_weights_, self.x_rotations_, self.x_scores_ = weights.T, rotations.T, scores.T
+        self.x_loadings_, self.y_loadings_ = (projectors @ X).T, (projectors @ y)[None]
 
 
 class PLS(_LinearPLS):
@@ -58,6 +94,14 @@ class PLS(_LinearPLS):
         Predictions are ``X @ coef_ + intercept_``, in the units of the data as given.
     vip_ : (n_bands,)
         Variable importance in projection; its squares average 1.
+    x_scores_ : (n_samples, n_components)
+    x_weights_, x_loadings_, x_rotations_ : (n_bands, n_components)
+    y_loadings_ : (1, n_components)
+        As in scikit-learn's `PLSRegression`, signs included; with `scale`, of the standardised
+        bands and target. Components past the rank are zero, and there are never more columns
+        than rows or bands.
+    x_mean_, x_scale_ : (n_bands,)
+        `transform` gives ``(X - x_mean_) / x_scale_ @ x_rotations_``.
     """
 
     def __init__(self, n_components: int = 2, scale: bool = False) -> None:
@@ -84,7 +128,7 @@ class PLSCV(_LinearPLS):
     n_components_ : int
     rmsecv_ : (max_components,)
         The error for 1, 2, ... components.
-    coef_, intercept_, vip_
+    coef_, intercept_, vip_, x_scores_, x_loadings_ and so on
         As in `PLS`, refitted on all rows.
     """
 
@@ -102,3 +146,8 @@ class PLSCV(_LinearPLS):
         self.rmsecv_ = cross_validate(centred(X), centred(y), int(self.max_components), folds)
         self.n_components_ = 1 + first_lowest(self.rmsecv_, error_tolerance(y))
         return self._fit(X, y, self.n_components_, scale=False)
+
+    def refit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the `n_components_` already chosen to other rows; `rmsecv_` stays as it is."""
+        check_is_fitted(self)
+        return self._fit(*self._validate(X, y), self.n_components_, scale=False)

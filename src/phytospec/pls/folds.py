@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError
-from phytospec.pls.lanes import Floats
 from phytospec.validation.splits import resolve_cv
 
 
@@ -37,7 +37,7 @@ class Folds:
         return cls(train, test, n_predictions)
 
     @cached_property
-    def parts(self) -> list[NDArray[np.intp]]:
+    def parts(self) -> list[Indices]:
         """Each fold's rows, if every row is held out once and trained on otherwise; else none."""
         held_out = self.test == 1
         fits = self.n_predictions == held_out.shape[1] and held_out.any(axis=0).all()

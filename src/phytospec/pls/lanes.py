@@ -8,6 +8,7 @@ registers there are. An array of lanes is a C-ordered float array whose last axi
 import operator
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -16,9 +17,9 @@ from llvmlite import ir
 from numba import njit, types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from phytospec.arrays import Floats
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 WIDTH = 8
@@ -30,13 +31,16 @@ SOURCE_CHECKSUM = zlib.crc32(
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first use, and cache on disk.
+    """Compile on first use, and cache on disk if numba finds a folder that it can write to.
 
     Numba notices changes only in a function's own file, so the cache is also named after the
     files that compiled code may call into.
     """
     function.__qualname__ += f"_{SOURCE_CHECKSUM:08x}"
-    return cast(Function, njit(function, cache=True, nogil=True, error_model="numpy"))
+    dispatcher = njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # nowhere to write, as in a read-only container
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 class LanesType(types.Type):

@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.pls.engine import centre, fit_weighted, score_weighted
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import WIDTH, Floats
+from phytospec.pls.lanes import WIDTH
 from phytospec.pls.products import kernel_of
 from phytospec.pls.tall import FoldProducts, is_tall
 
@@ -106,15 +107,23 @@ def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Flo
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
 
 
-def vip_scores(X: Floats, weights: Floats, fits: Fits) -> Floats:
-    """(n_models, n_bands) variable importance in projection; zero where nothing is explained."""
-    n_models, n_components = fits.explained.shape
+def covariances(X: Floats, weights: Floats, fits: Fits) -> Floats:
+    """(n_models, n_components, n_bands): X' times the residual that each component starts from.
+
+    Scaled to unit length, these are the weights of NIPALS.
+    """
     weighted = fits.residuals[:, :-1] * weights[:, None, :]
-    # A component's NIPALS weights are X' times the residual that it starts from.
-    squares = (weighted.reshape(-1, len(X)) @ X).reshape(n_models, n_components, -1)
-    squares *= squares
-    shares = ratio(fits.explained, fits.explained.sum(axis=1, keepdims=True))
-    factors = ratio(X.shape[1] * shares, squares.sum(axis=2))
+    return (weighted.reshape(-1, len(X)) @ X).reshape(*fits.explained.shape, -1)
+
+
+def vip_scores(directions: Floats, explained: Floats) -> Floats:
+    """(n_models, n_bands) variable importance in projection, from the models' `covariances`.
+
+    It is zero where nothing is explained.
+    """
+    squares = directions * directions
+    shares = ratio(explained, explained.sum(axis=1, keepdims=True))
+    factors = ratio(squares.shape[2] * shares, squares.sum(axis=2))
     return np.sqrt(np.einsum("fa,fap->fp", factors, squares))
 
 

@@ -6,11 +6,10 @@ Of a kernel XX' only the lower triangle is formed and read.
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.lanes import (
     WIDTH,
-    Floats,
     compiled,
     doubled,
     empty_lanes,
@@ -146,7 +145,7 @@ def add_products(rows: Floats, sign: float, out: Floats) -> None:
 
 
 @compiled
-def columns(X: Floats, bands: NDArray[np.intp]) -> Floats:
+def columns(X: Floats, bands: Indices) -> Floats:
     """X[:, bands], in C order."""
     out = np.empty((len(X), len(bands)))
     for i in range(len(X)):
@@ -155,13 +154,13 @@ def columns(X: Floats, bands: NDArray[np.intp]) -> Floats:
     return out
 
 
-def add_kernel(X: Floats, bands: NDArray[np.intp], sign: float, out: Floats) -> None:
+def add_kernel(X: Floats, bands: Indices, sign: float, out: Floats) -> None:
     """Add the kernel of `bands` to `out` or, with a sign of -1.0, take it away."""
     for start in range(0, len(bands), CHUNK):
         add_products(columns(X, bands[start : start + CHUNK]), sign, out)
 
 
-def kernel_of(X: Floats, bands: NDArray[np.intp]) -> Floats:
+def kernel_of(X: Floats, bands: Indices) -> Floats:
     """The lower triangle of X[:, bands] @ X[:, bands].T."""
     kernel = np.zeros((len(X), len(X)))
     add_kernel(X, bands, 1.0, kernel)

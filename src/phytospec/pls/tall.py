@@ -7,11 +7,11 @@ Each row enters one fold's cross-product, and a training set's is the sum of the
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.engine import PRODUCT_FLOOR, fit_gram
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import WIDTH, Floats, above, compiled, empty_lanes, load, spread, store
+from phytospec.pls.lanes import WIDTH, above, compiled, empty_lanes, load, spread, store
 from phytospec.pls.products import CHUNK, add_products
 
 MIN_ROWS = 1000  # with fewer, the steps here cost more than they save
@@ -34,7 +34,7 @@ class FoldProducts:
                 add_products(_transposed(X, y, rows[start : start + CHUNK]), 1.0, product)
             product += np.tril(product, -1).T
 
-    def fit(self, bands: NDArray[np.intp] | slice, n_components: int) -> tuple[Floats, Floats]:
+    def fit(self, bands: Indices | slice, n_components: int) -> tuple[Floats, Floats]:
         """RMSECV for 1, 2, ... components, and the last coefficients of a fit to all rows."""
         size = self.products.shape[1]
         columns = np.append(np.arange(size - 2)[bands], [size - 2, size - 1])
@@ -54,7 +54,7 @@ class FoldProducts:
 
 
 @compiled
-def _transposed(X: Floats, y: Floats, rows: NDArray[np.intp]) -> Floats:
+def _transposed(X: Floats, y: Floats, rows: Indices) -> Floats:
     """[X y 1]' of these rows."""
     n_bands = X.shape[1]
     out = np.empty((n_bands + 2, len(rows)))
@@ -67,9 +67,7 @@ def _transposed(X: Floats, y: Floats, rows: NDArray[np.intp]) -> Floats:
 
 
 @compiled
-def _training_gram(
-    products: Floats, columns: NDArray[np.intp], trains_on: Floats
-) -> tuple[Floats, Floats]:
+def _training_gram(products: Floats, columns: Indices, trains_on: Floats) -> tuple[Floats, Floats]:
     """As lanes, the means of [X y] over the folds trained on, and its products about them."""
     size = len(columns) - 1
     gram, work = empty_lanes(size, size), empty_lanes(2, size)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phytospec.pls.lanes import Floats
+from phytospec.arrays import Floats, Indices
 
 
 def error_tolerance(y: Floats) -> float:
@@ -17,7 +17,7 @@ def first_lowest(errors: ArrayLike, tolerance: float) -> int:
     return int((errors <= errors[errors.argmin()] + tolerance).argmax())
 
 
-def largest_first(sizes: Floats) -> NDArray[np.intp]:
+def largest_first(sizes: Floats) -> Indices:
     """Order non-negative sizes downward; those that agree to seven digits stay in index order."""
     return (sizes / -(sizes[sizes.argmax()] or 1.0)).astype(np.float32).argsort(kind="stable")
 

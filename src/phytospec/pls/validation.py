@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar, check_X_y
 
+from phytospec.arrays import Floats
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import Problem, centred, cross_validate
 from phytospec.validation.arrays import is_clean_pair
 
@@ -34,7 +34,7 @@ def rmsecv(
     -------
     (max_components,), in the unit of `y`.
     """
-    X, y = check_inputs(X, y, max_components)
+    X, y = _check_inputs(X, y, max_components)
     folds = Folds.from_cv(cv, X, y, groups)
     return cross_validate(centred(X, roughly=True), centred(y), int(max_components), folds)
 
@@ -49,13 +49,13 @@ def cv_predictions(
     (n_samples, max_components). A row that is never held out is NaN; a row that is held out
     several times has the mean of its predictions.
     """
-    X, y = check_inputs(X, y, max_components)
+    X, y = _check_inputs(X, y, max_components)
     folds = Folds.from_cv(cv, X, y, groups)
     problem = Problem.of(centred(X), centred(y), int(max_components), len(folds.train))
     return y[:, None] - problem.held_out_residuals(folds)
 
 
-def check_inputs(X: ArrayLike, y: ArrayLike, max_components: int) -> tuple[Floats, Floats]:
+def _check_inputs(X: ArrayLike, y: ArrayLike, max_components: int) -> tuple[Floats, Floats]:
     check_scalar(max_components, "max_components", Integral, min_val=1)
     if is_clean_pair(X, y):
         return cast(Floats, X), cast(Floats, y)

@@ -4,16 +4,15 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
+from phytospec.arrays import Floats
 from phytospec.grid import check_wavelengths
 from phytospec.pls import PLSCV
-
-Floats = NDArray[np.float64]
 
 _MAX_SEARCHED_RANK = 20
 _MAX_NEWTON_STEPS = 200

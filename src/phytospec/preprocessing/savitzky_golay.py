@@ -5,11 +5,12 @@ from numbers import Integral
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths, segments
 
@@ -18,7 +19,7 @@ _VALUES_AT_ONCE = 2**16
 
 
 def _filter_matrix(
-    wavelengths: NDArray[np.float64], window: int, order: int, derivative: int
+    wavelengths: Floats, window: int, order: int, derivative: int
 ) -> sparse.csr_array:
     """Return the matrix that filters one run of bands; row i gives the result at band i."""
     n_bands = len(wavelengths)
@@ -90,7 +91,7 @@ class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.filter_ = sparse.block_diag(runs, format="csr")
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike) -> Floats:
         """Filter each row of X, of shape (n_samples, n_bands)."""
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)

@@ -3,22 +3,24 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from phytospec.arrays import Floats
+
 _ROUNDING = 1e-12
 
 
-def _centre_rows(X: NDArray[np.float64]) -> NDArray[np.float64]:
+def _centre_rows(X: Floats) -> Floats:
     """Subtract each row's mean. Taking off its first value first leaves a flat row exactly zero."""
     centred = X - X[:, :1]
     centred -= centred.mean(axis=1, keepdims=True)
     return centred
 
 
-def _row_norms(X: NDArray[np.float64]) -> NDArray[np.float64]:
+def _row_norms(X: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", X, X))
 
 
@@ -35,7 +37,7 @@ class SNV(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         validate_data(self, X)
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike) -> Floats:
         """Standardise each row of X, of shape (n_samples, n_bands)."""
         centred = _centre_rows(validate_data(self, X, dtype=np.float64, reset=False))
         deviations = _row_norms(centred) / np.sqrt(max(centred.shape[1] - 1, 1))
@@ -67,7 +69,7 @@ class MSC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.reference_ = validate_data(self, X, dtype=np.float64).mean(axis=0)
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike) -> Floats:
         """Correct each row of X, of shape (n_samples, n_bands)."""
         check_is_fitted(self)
         centred = _centre_rows(validate_data(self, X, dtype=np.float64, reset=False))

@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 import pywt
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
+from phytospec.arrays import Floats
 from phytospec.errors import InputError, suggestion
 from phytospec.grid import check_wavelengths, segments
 
@@ -51,7 +52,7 @@ class WaveletDenoiser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.segments_ = segments(check_wavelengths(self.wavelengths, self.n_features_in_))
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike) -> Floats:
         """Denoise each row of X, of shape (n_samples, n_bands)."""
         check_is_fitted(self)
         denoised = validate_data(self, X, dtype=np.float64, reset=False, copy=True)
@@ -59,7 +60,7 @@ class WaveletDenoiser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             denoised[:, bands] = self._denoise(denoised[:, bands])
         return denoised
 
-    def _denoise(self, run: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _denoise(self, run: Floats) -> Floats:
         n_bands = run.shape[1]
         level = min(self.level, pywt.dwt_max_level(n_bands, self.wavelet))
         if level == 0:

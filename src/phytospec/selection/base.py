@@ -13,16 +13,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, cross_validate
 from phytospec.pls.products import columns
 from phytospec.pls.tall import FoldProducts, is_tall
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
 from phytospec.validation.arrays import is_clean_pair
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

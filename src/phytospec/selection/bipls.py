@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from phytospec.pls.lanes import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.problem import MIN_SHARE_LEFT, Problem
 from phytospec.pls.products import add_triangles, kernel_of
 from phytospec.pls.ties import first_lowest
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.intervals import RULES, bands_of, cut_intervals, pick
 
 MAX_KERNEL_VALUES = 64_000_000  # 512 MB for all intervals; past it the spectra are used as they are

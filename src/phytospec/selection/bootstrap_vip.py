@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from phytospec.pls.problem import Problem, vip_scores
+from phytospec.arrays import Indices
+from phytospec.pls.problem import Problem, covariances, vip_scores
 from phytospec.pls.ties import exceeds
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import bootstraps
 
 
@@ -54,7 +55,8 @@ class BootstrapVIP(SupervisedSelector):
         weights = bootstraps(data, self.n_draws, check_random_state(self.random_state))
         scores = np.empty((self.n_draws, data.X.shape[1]))
         for fits in Problem.of(data.X, data.y, self.n_components_, self.n_draws).fit(weights):
-            scores[fits.models] = vip_scores(data.X, weights[fits.models], fits)
+            directions = covariances(data.X, weights[fits.models], fits)
+            scores[fits.models] = vip_scores(directions, fits.explained)
         self.scores_, self.scores_sd_ = scores.mean(axis=0), scores.std(axis=0, ddof=1)
         lower = self.scores_ - self.scores_sd_
         return passing_or_best(exceeds(lower, self.threshold), lower.clip(min=0))

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from phytospec.pls.lanes import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.resampling import subsamples
 from phytospec.selection.subsets import SubsetModels
 

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from phytospec.arrays import Indices
 from phytospec.pls.ties import exceeds
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import NoiseTest, subsamples
 
 

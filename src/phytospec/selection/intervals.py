@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from phytospec.pls.lanes import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.ties import first_lowest
-from phytospec.selection.base import Indices
 
 RULES = ("lowest", "first_rise")
 

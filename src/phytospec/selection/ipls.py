@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from phytospec.arrays import Indices
 from phytospec.pls.ties import first_lowest
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.intervals import RULES, cut_intervals, pick
 
 

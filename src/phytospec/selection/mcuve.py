@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from phytospec.arrays import Indices
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector
+from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.resampling import stability, subsamples
 from phytospec.selection.subsets import SubsetModels
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from phytospec.pls.lanes import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.ties import largest_first
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.subsets import SubsetModels
 
 # The paper's theta, omega and eta.

@@ -4,23 +4,23 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from phytospec.errors import InputError
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import largest_first
 from phytospec.selection.base import Selector
 
 WEIGHT_FLOOR = 1e-22  # columns have about unit length, so less than this is rounding error
+CENTRED = 1e-9  # means this small beside the SD are what centring leaves
 
 
 class SIMPLISMA(Selector):
     """Choose the purest bands, each as independent as can be of those before; `y` is not used.
 
-    Windig and Guilment, Anal. Chem. 63 (1991) 1425. Purity is SD / mean, so select on spectra
-    that have not been centred, differentiated or passed through SNV or OPLEC. Negative noise
-    about a dark band is fine.
+    Windig and Guilment, Anal. Chem. 63 (1991) 1425. Purity is SD / mean, so it means most
+    on uncorrected spectra. If a band's mean is negative, as after a derivative or SNV, all values
+    are lifted until the lowest mean is zero. Centred bands have no means to go by, so they are
+    lifted until the lowest value is zero, and their purity follows their SD.
 
     Parameters
     ----------
@@ -46,12 +46,10 @@ class SIMPLISMA(Selector):
         self._check_between("offset", 0, 1)
         spectra = validate_data(self, X, dtype=np.float64)
         mean, sd = spectra.mean(axis=0), centred(spectra).std(axis=0)
+        all_centred = np.abs(mean).max() < CENTRED * sd.max()
+        lift = max(0, -(spectra if all_centred else mean).min())
+        spectra, mean = spectra + lift, mean + lift
         offset = self.offset * mean.max()
-        if mean.min() < -offset / 2:
-            raise InputError(
-                f"Negative values in data passed to SIMPLISMA: band {mean.argmin()} has mean "
-                f"{mean.min():.3g}; select on uncorrected spectra"
-            )
         self.purity_ = ratio(sd, mean + offset)
         residuals = ratio(spectra, np.sqrt(len(spectra)) * np.hypot(sd, mean + offset))
 
@@ -68,8 +66,3 @@ class SIMPLISMA(Selector):
             residuals -= np.outer(axis, axis @ residuals)
         self.order_ = np.array(order or [0], dtype=np.intp)
         return self._keep(self.order_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy.special import fdtri
 
+from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError
+from phytospec.pls.chain_errors import least_squares_errors, pls_errors
+from phytospec.pls.chains import grow_chains
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector
-from phytospec.selection.spa_chains import grow_chains
-from phytospec.selection.spa_scorers import least_squares_errors, pls_errors
+from phytospec.selection.base import Calibration, SupervisedSelector
 
 MAX_BANDS = 10_000  # X'X then takes 800 MB
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.engine import score_weighted
-from phytospec.pls.lanes import Floats
 from phytospec.pls.problem import MIN_SHARE_LEFT, kernel_is_faster
 from phytospec.pls.products import add_kernel, columns, kernel_of
-from phytospec.selection.base import Calibration, Indices
+from phytospec.selection.base import Calibration
 
 
 class SubsetModels:

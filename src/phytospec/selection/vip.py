@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from phytospec.pls.problem import Problem, vip_scores
+from phytospec.arrays import Indices
+from phytospec.pls.problem import Problem, covariances, vip_scores
 from phytospec.pls.ties import exceeds
-from phytospec.selection.base import Calibration, Indices, SupervisedSelector, passing_or_best
+from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 
 
 class VIP(SupervisedSelector):
@@ -35,5 +36,6 @@ class VIP(SupervisedSelector):
         self._check_between("threshold", 0, np.inf)
         self.n_components_ = data.best_n_components(self.max_components)
         fits = Problem(data.X, False, data.y, self.n_components_).fit_all_rows()
-        self.scores_ = vip_scores(data.X, np.ones((1, len(data.y))), fits)[0]
+        directions = covariances(data.X, np.ones((1, len(data.y))), fits)
+        self.scores_ = vip_scores(directions, fits.explained)[0]
         return passing_or_best(exceeds(self.scores_, self.threshold), self.scores_)

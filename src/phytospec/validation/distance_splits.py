@@ -9,14 +9,13 @@ from operator import iadd
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length
 
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
 from phytospec.validation.arrays import is_clean
 from phytospec.validation.splits import Rows, Split
-
-Floats = NDArray[np.float64]
 
 MAX_MATRIX_ROWS = 2048  # up to here all distances are formed at once, in 32 MB
 MAX_MATRIX_RATIO = 4  # and so they are if they take at most this many times the spectra's memory

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from phytospec.pls.lanes import Floats, compiled
-from phytospec.selection.base import Indices
+from phytospec.arrays import Floats, Indices
+from phytospec.pls.lanes import compiled
 
 RESIDUAL_FLOOR = 1e-13  # of a band's own sum of squares; what X'X holds below this is rounding
 LOW_BITS = 2**28 - 1  # leaves a float64 about seven digits

@@ -5,11 +5,11 @@ Eight chains are scored side by side, as the engine's lanes.
 
 import numpy as np
 
+from phytospec.arrays import Floats, Indices
 from phytospec.pls.engine import fit_gram
 from phytospec.pls.folds import Folds
 from phytospec.pls.lanes import (
     WIDTH,
-    Floats,
     above,
     compiled,
     dot,
@@ -19,7 +19,6 @@ from phytospec.pls.lanes import (
     store,
     subtract,
 )
-from phytospec.selection.base import Indices
 
 COLLINEAR = 1e-20  # a band with less of its sum of squares left than this adds nothing
 MAX_LEVERAGE = 1 - 1e-9  # past it, the other rows cannot predict this one
