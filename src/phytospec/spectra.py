@@ -1,13 +1,15 @@
 """A set of spectra on one wavelength grid."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-Quantity = Literal["reflectance", "transmittance", "absorbance", "radiance", "counts", "unknown"]
+from phytospec.quantity import Quantity
+
+__all__ = ["Quantity", "Spectra"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +29,8 @@ class Spectra:
     notes : tuple of str
         What was assumed or left out on the way here, for the user to read.
     reading : dict
-        The options of `read_spectra`, as JSON values, that changed the values or say what they
-        are. A model keeps them, so that new files are read alike.
+        How the files were read, as JSON values: the options that changed the values or say what
+        they are. A model keeps them, and `phytospec.io.reading_for` applies them to new files.
     """
 
     values: NDArray[np.float64]

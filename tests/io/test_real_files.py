@@ -8,7 +8,7 @@ import pytest
 from phytospec.errors import InputError
 from phytospec.io import ReadOptions, read_spectra
 from phytospec.io.envi_header import read_header
-from phytospec.io.formats import parse_file
+from phytospec.io.formats.detect import parse_file
 
 OUR_NAMES = {"percent_relative": "reflectance", "irradiance": "radiance"}
 

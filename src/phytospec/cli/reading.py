@@ -1,12 +1,12 @@
 """`phytospec inspect` and `phytospec convert`, and the reading options of every command."""
 
 import argparse
-from dataclasses import fields
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from phytospec.errors import InputError
-
-_QUANTITIES = ("reflectance", "transmittance", "absorbance", "radiance", "counts", "unknown")
+from phytospec.io.options import USER_OPTIONS
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -30,59 +30,26 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    """Add an option for each attribute of `phytospec.io.ReadOptions`."""
-    add = parser.add_argument_group("samples and lab values").add_argument
-    add("--labels", type=Path, metavar="FILE", help="a lab sheet to join by id or file name")
-    add("--labels-id", metavar="COL", help="its column of ids or file names")
-    add("--labels-sheet", metavar="NAME", help="its sheet, in a workbook")
-    add(
-        "--id-column", metavar="COL", help="the column that names the samples in a table of spectra"
-    )
-    add("--pattern", help="take columns from file names, as in '{id}_*' or '{plant}-{leaf}'")
-    add("--replicates", choices=("keep", "average"), help="for spectra that share an id (keep)")
-    add("--include", metavar="GLOB", help="of a folder, read only these files, as in '*.asd'")
-    add(
-        "--exclude-sample",
-        dest="exclude_samples",
-        action="append",
-        metavar="ID",
-        help="leave out an id or file; repeatable",
-    )
-
-    add = parser.add_argument_group("bands and values").add_argument
-    span = ("LOW", "HIGH")
-    add("--range", nargs=2, type=float, metavar=span, help="keep these wavelengths, in nm")
-    add(
-        "--exclude-range",
-        dest="exclude_ranges",
-        action="append",
-        nargs=2,
-        type=float,
-        metavar=span,
-        help="leave out these wavelengths; repeatable",
-    )
-    add("--quantity", choices=_QUANTITIES, metavar="NAME", help=", ".join(_QUANTITIES))
-    add("--scale", type=float, metavar="N", help="divide stored values by N: 100 for percent")
-    add("--no-data", type=float, metavar="VALUE", help="a stored value that means missing")
-    add("--correct-splices", action="store_true", help="remove steps at the files' own splices")
-    add("--splices", nargs="+", type=float, metavar="NM", help="remove steps at these wavelengths")
-
-    add = parser.add_argument_group("tables, where the file leaves doubt").add_argument
-    add("--encoding", metavar="NAME", help="of text files, as in cp1252 or gb18030")
-    add("--decimal", choices=("point", "comma"), help="the decimal mark")
-    add("--sheet", metavar="NAME", help="the workbook's sheet of spectra")
-    add("--layout", choices=("rows", "columns"), help="a sample a row, or a sample a column")
-    add("--band-prefix", metavar="TEXT", help="which set of bands, as in R for R400, R401, ...")
+    """Add the options that `phytospec.io.ReadOptions` declares."""
+    for title, options in groupby(USER_OPTIONS, lambda option: option.metadata["group"]):
+        group = parser.add_argument_group(title)
+        for option in options:
+            keywords = {key: value for key, value in option.metadata.items() if key != "group"}
+            flag = keywords.pop("flag", "--" + option.name.replace("_", "-"))
+            group.add_argument(flag, dest=option.name, default=None, **keywords)
 
 
-def reading_options(arguments: argparse.Namespace) -> dict[str, object]:
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the reading options that were given, as keywords of `read_spectra`."""
-    from phytospec.io import ReadOptions
-
-    given = {option.name: getattr(arguments, option.name) for option in fields(ReadOptions)}
-    return {
-        name: value for name, value in given.items() if value is not None and value is not False
-    }
+    given = {option.name: getattr(arguments, option.name) for option in USER_OPTIONS}
+    if words := given["wavelengths"]:
+        try:
+            given["wavelengths"] = Path(words[0]) if len(words) == 1 else list(map(float, words))
+        except ValueError:
+            raise InputError(
+                f"--wavelengths takes a file, or the first and the last, not {' '.join(words)!r}"
+            ) from None
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _inspect(arguments: argparse.Namespace) -> None:

@@ -4,17 +4,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import create_model, model_validator
 
 from phytospec.datasets.source import OwnFile
 from phytospec.io import read_spectra
-from phytospec.io.options import Decimal, Layout, Replicates
+from phytospec.io.options import USER_OPTIONS
 from phytospec.io.samples import number_replicates
 from phytospec.schema import Block
-from phytospec.spectra import Quantity, Spectra
+from phytospec.spectra import Spectra
+
+# These stand at the top level of dataset.yaml, since they serve every kind of source.
+_TOP_LEVEL = ("range", "exclude_ranges", "exclude_samples")
+_KEYS: dict[str, Any] = {
+    option.name: (option.type, option.default)
+    for option in USER_OPTIONS
+    if option.name not in _TOP_LEVEL
+}
+_ReadingKeys: Any = create_model("ReadingKeys", __base__=Block, **_KEYS)
 
 
-class FilesSource(Block):
+class FilesSource(_ReadingKeys):
     """Where the spectra and the lab sheet are, relative to the data set's folder.
 
     The other keys are those of `phytospec.io.ReadOptions`. `exclude_files` leaves files out before
@@ -22,24 +31,9 @@ class FilesSource(Block):
     """
 
     path: OwnFile = "."
-    include: str | None = None
-    exclude_files: tuple[str, ...] = ()
     labels: OwnFile | None = None
-    labels_id: str | None = None
-    labels_sheet: str | None = None
-    id_column: str | None = None
-    pattern: str | None = None
-    replicates: Replicates = "keep"
-    quantity: Quantity | None = None
-    scale: float | None = None
-    no_data: float | None = None
-    correct_splices: bool = False
-    splices: tuple[float, ...] = ()
-    encoding: str | None = None
-    decimal: Decimal | None = None
-    sheet: str | None = None
-    layout: Layout | None = None
-    band_prefix: str | None = None
+    wavelengths: tuple[float, ...] | OwnFile | None = None
+    exclude_files: tuple[str, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -53,12 +47,11 @@ def load_files(source: FilesSource, folder: Path) -> Spectra:
     Replicates that are kept become `leaf#1`, `leaf#2`, ... Their shared id stays in the column
     `object` and, unless the files have a column of that name, in `group`.
     """
-    spectra = read_spectra(
-        folder / source.path,
-        labels=folder / source.labels if source.labels else None,
-        exclude_samples=source.exclude_files,
-        **source.model_dump(exclude={"path", "labels", "exclude_files"}),
-    )
+    options = source.model_dump(exclude={"path", "exclude_files"})
+    for name in ("labels", "wavelengths"):
+        if isinstance(options[name], str):
+            options[name] = folder / options[name]
+    spectra = read_spectra(folder / source.path, exclude_samples=source.exclude_files, **options)
     meta, ids = spectra.meta, spectra.meta["id"]
     if ids.is_unique:
         return spectra

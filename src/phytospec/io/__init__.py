@@ -1,8 +1,22 @@
 """Instrument files and tables in; tidy tables out."""
 
-from phytospec.io.labels import join_labels
-from phytospec.io.options import ReadOptions
-from phytospec.io.reader import read_spectra
-from phytospec.io.writer import write_spectra
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["ReadOptions", "join_labels", "read_spectra", "write_spectra"]
+from phytospec.io.options import ReadOptions, reading_for
+
+if TYPE_CHECKING:
+    from phytospec.io.labels import join_labels
+    from phytospec.io.reader import read_spectra
+    from phytospec.io.writer import write_spectra
+
+__all__ = ["ReadOptions", "join_labels", "read_spectra", "reading_for", "write_spectra"]
+
+# The command's help lists the options, and must not wait for pandas.
+_MODULES = {"join_labels": "labels", "read_spectra": "reader", "write_spectra": "writer"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

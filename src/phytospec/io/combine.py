@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +27,7 @@ def combine(
     """Stack the files' spectra, one for each row of `meta`. The files' values are used up."""
     files = [_cleaned(parsed, options) for parsed in files]
     files = _on_one_scale(files, options, notes)
-    if options.correct_splices or options.splices:
-        files = [_spliced(parsed, options) for parsed in files]
+    files, reading = _spliced(files, options)
     formats = Counter(parsed.format for parsed in files)
     read = ", ".join(f"{counted(n, 'file')} ({name})" for name, n in formats.items())
     notes = [f"Read {read}.", *notes, *_file_notes(files)]
@@ -39,6 +39,7 @@ def combine(
         files[0].quantity or "unknown",
         files[0].has_wavelengths,
         tuple(notes),
+        reading,
     )
 
 
@@ -106,19 +107,32 @@ def _on_one_scale(files: list[Parsed], options: ReadOptions, notes: list[str]) -
     return [replace(parsed, quantity=quantity) for parsed in files]
 
 
-def _spliced(parsed: Parsed, options: ReadOptions) -> Parsed:
-    splices = options.splices or parsed.splices
-    starts = splice_starts(parsed.wavelengths, splices)
-    if not splices or len(starts) < len(set(options.splices)):
-        cause = "a splice is outside its range" if splices else "states no splice positions"
-        raise InputError(f"{parsed.path}: {cause}; give them in nm, as in --splices 1000 1800")
-    if starts:
-        places = " and ".join(f"{parsed.wavelengths[start - 1]:g}" for start in starts)
-        parsed.notes.append(f"Splice steps corrected after {places} nm.")
-    is_additive = parsed.quantity == "absorbance"
-    return replace(
-        parsed, values=correct_splices(parsed.values, parsed.wavelengths, splices, is_additive)
-    )
+def _spliced(files: list[Parsed], options: ReadOptions) -> tuple[list[Parsed], dict[str, Any]]:
+    """Correct the splices if that is asked or is the precedent, and say how for `reading`."""
+    asked = {"correct_splices": options.correct_splices, "splices": options.splices}
+    is_asked = options.correct_splices or len(options.splices) > 0
+    how = asked if is_asked else options.precedent
+    listed = [float(splice) for splice in how.get("splices", ())]
+    is_own = how.get("correct_splices") and not len(options.splices)
+    if not (is_own or listed):
+        return files, {}
+    corrected, places = [], Counter[tuple[float, ...]]()
+    for parsed in files:
+        splices = (is_own and parsed.splices) or listed or options.precedent.get("splices", ())
+        starts = splice_starts(parsed.wavelengths, splices)
+        if not splices or len(starts) < len(set(options.splices)):
+            cause = "a splice is outside its range" if splices else "states no splice positions"
+            raise InputError(f"{parsed.path}: {cause}; give them in nm, as in --splices 1000 1800")
+        if starts:
+            after = " and ".join(f"{parsed.wavelengths[start - 1]:g}" for start in starts)
+            parsed.notes.append(f"Splice steps corrected after {after} nm.")
+        places[tuple(float(splice) for splice in splices if np.isfinite(splice))] += 1
+        is_additive = parsed.quantity == "absorbance"
+        values = correct_splices(parsed.values, parsed.wavelengths, splices, is_additive)
+        corrected.append(replace(parsed, values=values))
+    # The usual positions are kept for files that state none, such as a table of the same scans.
+    own = {"correct_splices": True} if is_own else {}
+    return corrected, {**own, "splices": list(places.most_common(1)[0][0])}
 
 
 def _file_notes(files: list[Parsed]) -> list[str]:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.cells import Sheet, read_sheets
-from phytospec.io.layout import find_layout
+from phytospec.io.formats.parquet import as_sheet, read_parquet
 from phytospec.io.limits import check_shape
 from phytospec.io.metadata import (
     ends_in_id,
@@ -24,9 +23,10 @@ from phytospec.io.metadata import (
 )
 from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
-from phytospec.io.parquet import as_sheet, read_parquet
 from phytospec.io.parsed import NoSpectraError
-from phytospec.io.table_long import find_long_header
+from phytospec.io.tables.cells import Sheet, read_sheets
+from phytospec.io.tables.layout import find_layout
+from phytospec.io.tables.long import find_long_header
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.spectra import Spectra
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError, suggestion
-from phytospec.io.bands import AXIS_NAME
 from phytospec.io.numerals import NO_DATA_VALUES, NOT_AVAILABLE, Notation
+from phytospec.io.tables.bands import AXIS_NAME
 from phytospec.io.wording import counted, named
 
 # In order of preference, without case, spaces or punctuation.

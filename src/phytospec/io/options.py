@@ -1,97 +1,130 @@
-"""What a user can say about their files."""
+"""What a user can say about their files. The command line and dataset.yaml derive from this."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from phytospec.errors import InputError
-from phytospec.spectra import Quantity
+from phytospec.quantity import Quantity
 
 Layout = Literal["rows", "columns"]
 Decimal = Literal["point", "comma"]
 Replicates = Literal["keep", "average"]
+AxisUnit = Literal["nm", "um", "cm-1"]
+
+_SAMPLES, _VALUES = "samples and lab values", "bands and values"
+_TABLES = "tables, where the file leaves doubt"
+_SPAN = {"nargs": 2, "type": float, "metavar": ("LOW", "HIGH")}
+
+
+def _option(group: str, meaning: str, default: Any = None, **typed_as: Any) -> Any:
+    """Declare an option, with the keywords that tell argparse how it is typed."""
+    return field(default=default, metadata={"group": group, "help": meaning, **typed_as})
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """The options of `read_spectra`. Whatever is left at None is judged from the files.
 
-    Attributes
-    ----------
-    include : str
-        Of a folder, read only the files that match this pattern, such as "*.asd".
-    encoding : str
-        Of text files.
-    decimal : {"point", "comma"}
-        The decimal mark of tables.
-    sheet : str
-        The sheet of a workbook that holds the spectra.
-    layout : {"rows", "columns"}
-        Whether a table has a sample a row or a sample a column.
-    band_prefix : str
-        The text before the number in a table's band names, where it has two sets of bands.
-    id_column : str
-        The column that names the samples.
-    quantity : str
-        What the values measure.
-    scale : float
-        Stored values are divided by this: 100 for percent.
-    no_data : float
-        A stored value that means "missing", beside the usual ones.
-    pattern : str
-        Takes columns from file names, or from a table's ids: "{id}_*", or a regular expression
-        with named groups. A column called `id` replaces the ids.
-    correct_splices : bool
-        Remove the steps between detectors, at each file's own splice positions.
-    splices : sequence of float
-        Remove the steps at these wavelengths, in nm.
-    range : (float, float)
-        The wavelengths to keep, in nm, ends included.
-    exclude_ranges : sequence of (float, float)
-    exclude_samples : sequence of str
-        Ids or file names.
-    replicates : {"keep", "average"}
-        What to do with spectra that share an id.
-    labels : path
-        A lab sheet to join.
-    labels_id, labels_sheet : str
-        Its column of ids or file names, and its sheet if it is a workbook.
+    `precedent` is the `reading` of earlier spectra, such as those that a model was trained on. It
+    settles only what these files leave open.
     """
 
-    include: str | None = None
-    encoding: str | None = None
-    decimal: Decimal | None = None
-    sheet: str | None = None
-    layout: Layout | None = None
-    band_prefix: str | None = None
-    id_column: str | None = None
-    quantity: Quantity | None = None
-    scale: float | None = None
-    no_data: float | None = None
-    pattern: str | None = None
-    correct_splices: bool = False
-    splices: Sequence[float] = ()
-    range: Sequence[float] | None = None
-    exclude_ranges: Sequence[Sequence[float]] = ()
-    exclude_samples: Sequence[str] = ()
-    replicates: Replicates = "keep"
-    labels: str | Path | None = None
-    labels_id: str | None = None
-    labels_sheet: str | None = None
+    labels: str | Path | None = _option(
+        _SAMPLES, "a lab sheet to join by id or file name", type=Path, metavar="FILE"
+    )
+    labels_id: str | None = _option(_SAMPLES, "its column of ids or file names", metavar="COL")
+    labels_sheet: str | None = _option(_SAMPLES, "its sheet, in a workbook", metavar="NAME")
+    id_column: str | None = _option(
+        _SAMPLES, "the column that names the samples in a table of spectra", metavar="COL"
+    )
+    pattern: str | None = _option(
+        _SAMPLES, "take columns from file names, as in '{id}_*' or '{plant}-{leaf}'"
+    )
+    replicates: Replicates = _option(
+        _SAMPLES, "for spectra that share an id (keep)", "keep", choices=get_args(Replicates)
+    )
+    include: str | None = _option(
+        _SAMPLES, "of a folder or zip file, read only these files, as in '*.asd'", metavar="GLOB"
+    )
+    exclude_samples: Sequence[str] = _option(
+        _SAMPLES,
+        "leave out an id or file; repeatable",
+        (),
+        flag="--exclude-sample",
+        action="append",
+        metavar="ID",
+    )
+
+    range: Sequence[float] | None = _option(_VALUES, "keep these wavelengths, in nm", **_SPAN)
+    exclude_ranges: Sequence[Sequence[float]] = _option(
+        _VALUES,
+        "leave out these wavelengths; repeatable",
+        (),
+        flag="--exclude-range",
+        action="append",
+        **_SPAN,
+    )
+    axis_unit: AxisUnit | None = _option(
+        _VALUES, "the unit of the numbers that name the bands", choices=get_args(AxisUnit)
+    )
+    wavelengths: Sequence[float] | str | Path | None = _option(
+        _VALUES,
+        "for files without them: a file that lists them, or the first and the last",
+        nargs="+",
+        metavar=("FILE|FIRST", "LAST"),
+    )
+    quantity: Quantity | None = _option(
+        _VALUES, ", ".join(get_args(Quantity)), choices=get_args(Quantity), metavar="NAME"
+    )
+    scale: float | None = _option(
+        _VALUES, "divide stored values by N: 100 for percent", type=float, metavar="N"
+    )
+    no_data: float | None = _option(
+        _VALUES, "a stored value that means missing", type=float, metavar="VALUE"
+    )
+    correct_splices: bool = _option(
+        _VALUES, "remove steps at the files' own splices", False, action="store_true"
+    )
+    splices: Sequence[float] = _option(
+        _VALUES, "remove steps at these wavelengths", (), nargs="+", type=float, metavar="NM"
+    )
+
+    encoding: str | None = _option(
+        _TABLES, "of text files, as in cp1252 or gb18030", metavar="NAME"
+    )
+    decimal: Decimal | None = _option(_TABLES, "the decimal mark", choices=get_args(Decimal))
+    sheet: str | None = _option(
+        _TABLES, "the workbook's sheet of spectra, or the MATLAB or R variable", metavar="NAME"
+    )
+    layout: Layout | None = _option(
+        _TABLES, "a sample a row, or a sample a column", choices=get_args(Layout)
+    )
+    band_prefix: str | None = _option(
+        _TABLES, "which set of bands, as in R for R400, R401, ...", metavar="TEXT"
+    )
+    no_header: bool = _option(
+        _TABLES, "the first row holds values, not names", False, action="store_true"
+    )
+    meta_columns: Sequence[int] = _option(
+        _TABLES,
+        "in a table without band names, the columns that are no bands: 1 is the first, -1 the last",
+        (),
+        nargs="+",
+        type=int,
+        metavar="N",
+    )
+
+    precedent: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        choices = {
-            "decimal": Decimal,
-            "layout": Layout,
-            "quantity": Quantity,
-            "replicates": Replicates,
-        }
-        for name, kind in choices.items():
-            if (value := getattr(self, name)) not in (None, *get_args(kind)):
+        for option in fields(self):
+            choices, value = option.metadata.get("choices"), getattr(self, option.name)
+            if choices and value not in (None, *choices):
                 raise InputError(
-                    f"{name} must be one of {', '.join(get_args(kind))}, not {value!r}"
+                    f"{option.name} must be one of {', '.join(choices)}, not {value!r}"
                 )
         if self.scale is not None and not 0 < self.scale < math.inf:
             raise InputError(f"scale must be a positive number, not {self.scale:g}")
@@ -101,3 +134,15 @@ class ReadOptions:
             "".encode(self.encoding or "utf-8")
         except LookupError:
             raise InputError(f"{self.encoding!r} is not the name of an encoding") from None
+
+
+USER_OPTIONS = tuple(option for option in fields(ReadOptions) if option.metadata)
+
+
+def reading_for(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options of `read_spectra` with which to read new files for a model.
+
+    What the user has `given` comes first, then what each file states, and only then the `reading`
+    that the model has `stored`. So a scale of 100 that a table needed never divides an ASD file.
+    """
+    return {**given, "precedent": dict(stored)} if stored else dict(given)

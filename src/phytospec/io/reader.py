@@ -10,7 +10,7 @@ import pandas as pd
 
 from phytospec.errors import InputError, suggestion
 from phytospec.io.combine import combine
-from phytospec.io.formats import list_files, parse_file, parse_folder
+from phytospec.io.formats.detect import list_files, parse_file, parse_folder
 from phytospec.io.labels import join_labels
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions

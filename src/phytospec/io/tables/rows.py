@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from phytospec.errors import InputError
-from phytospec.io.cells import Row, Sheet
-from phytospec.io.layout import BandRow
 from phytospec.io.metadata import text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.table_parts import note_left_out, read_numbers, with_metadata
+from phytospec.io.tables.cells import Row, Sheet
+from phytospec.io.tables.layout import BandRow
+from phytospec.io.tables.parts import note_left_out, read_numbers, with_metadata
 from phytospec.io.wording import named
 
 

@@ -8,15 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from phytospec.errors import InputError
-from phytospec.io.bands import find_bands
-from phytospec.io.cells import Row, Sheet
 from phytospec.io.limits import check_bytes, check_shape
 from phytospec.io.metadata import with_ids
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
-from phytospec.io.table import parse_table
+from phytospec.io.tables.bands import find_bands
+from phytospec.io.tables.cells import Row, Sheet
+from phytospec.io.tables.parse import parse_table
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

@@ -6,17 +6,17 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from phytospec.errors import InputError
-from phytospec.io import ocean, sed, svc, viewspec
-from phytospec.io.asd import is_asd, parse_asd
-from phytospec.io.cells import WORKBOOK_SUFFIXES, read_lines, read_sheets, split_lines
 from phytospec.io.envi_header import find_header, read_header
-from phytospec.io.envi_library import parse_library
+from phytospec.io.formats import ocean, sed, svc, viewspec
+from phytospec.io.formats.asd import is_asd, parse_asd
+from phytospec.io.formats.envi_library import parse_library
+from phytospec.io.formats.parquet import parse_parquet
 from phytospec.io.limits import MAX_FILES, check_shape, read_bytes
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions
-from phytospec.io.parquet import parse_parquet
 from phytospec.io.parsed import NoSpectraError, Parsed
-from phytospec.io.table import parse_table
+from phytospec.io.tables.cells import WORKBOOK_SUFFIXES, read_lines, read_sheets, split_lines
+from phytospec.io.tables.parse import parse_table
 from phytospec.io.wording import counted, named, natural_order
 
 _TEXT_PARSERS = (

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from phytospec.errors import InputError
-from phytospec.io.columns import as_wavelengths, check_count, find_line, read_columns
+from phytospec.io.formats.number_columns import as_wavelengths, check_count, find_line, read_columns
 from phytospec.io.parsed import Parsed
 from phytospec.io.wording import named
 from phytospec.spectra import Quantity

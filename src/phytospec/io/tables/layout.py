@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from phytospec.errors import InputError
-from phytospec.io.bands import AXIS_NAME, Bands, find_bands, split_name
-from phytospec.io.cells import Sheet
 from phytospec.io.metadata import id_rank
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
+from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, split_name
+from phytospec.io.tables.cells import Sheet
 
 _MOST_LEADING_COLUMNS = 4
 _SURELY_A_HEADER = 20

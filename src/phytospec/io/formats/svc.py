@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from phytospec.io.columns import as_wavelengths, find_line, read_columns
+from phytospec.io.formats.number_columns import as_wavelengths, find_line, read_columns
 from phytospec.io.parsed import Parsed
 
 SIGNATURE = re.compile(r"^\s*/+\*\*\*.*SIG.*\*\*\*/", re.IGNORECASE | re.MULTILINE)

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from phytospec.errors import InputError
-from phytospec.io.bands import AXIS_NAME, Bands, find_bands, split_name
-from phytospec.io.cells import Row, Sheet
-from phytospec.io.layout import BandColumn
 from phytospec.io.metadata import id_rank, stem, text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
-from phytospec.io.table_parts import SUMMARY, note_left_out, read_numbers, with_metadata
+from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, split_name
+from phytospec.io.tables.cells import Row, Sheet
+from phytospec.io.tables.layout import BandColumn
+from phytospec.io.tables.parts import SUMMARY, note_left_out, read_numbers, with_metadata
 from phytospec.io.wording import named
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.bands import AXIS_NAME, find_bands
-from phytospec.io.cells import Sheet
 from phytospec.io.limits import check_shape
 from phytospec.io.metadata import ends_in_id, id_rank, text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
-from phytospec.io.table_parts import read_numbers, with_metadata
+from phytospec.io.tables.bands import AXIS_NAME, find_bands
+from phytospec.io.tables.cells import Sheet
+from phytospec.io.tables.parts import read_numbers, with_metadata
 from phytospec.io.wording import named
 
 _MOST_COLUMNS = 50

@@ -1,12 +1,12 @@
 """Tables of spectra, in any of three layouts."""
 
-from phytospec.io.cells import Sheet
-from phytospec.io.layout import BandRow, find_layout
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.table_columns import parse_columns
-from phytospec.io.table_long import find_long_header, parse_long
-from phytospec.io.table_rows import parse_rows
+from phytospec.io.tables.cells import Sheet
+from phytospec.io.tables.columns import parse_columns
+from phytospec.io.tables.layout import BandRow, find_layout
+from phytospec.io.tables.long import find_long_header, parse_long
+from phytospec.io.tables.rows import parse_rows
 
 
 def parse_table(sheet: Sheet, options: ReadOptions) -> Parsed:

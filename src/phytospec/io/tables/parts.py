@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.io.bands import Bands
-from phytospec.io.cells import Row, Sheet
 from phytospec.io.limits import check_shape
 from phytospec.io.metadata import typed, with_ids
 from phytospec.io.numerals import Notation
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
+from phytospec.io.tables.bands import Bands
+from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.wording import counted, named
 
 SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|std|stdev|sd):?", re.IGNORECASE)

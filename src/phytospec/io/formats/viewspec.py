@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from phytospec.errors import InputError
-from phytospec.io.cells import split_lines
-from phytospec.io.columns import find_line
+from phytospec.io.formats.number_columns import find_line
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.table import parse_table
+from phytospec.io.tables.cells import split_lines
+from phytospec.io.tables.parse import parse_table
 
 SIGNATURE = re.compile(r"Text conversion of header file|ASD spectrum file", re.IGNORECASE)
 

@@ -1,0 +1,1 @@
+"""Spectra in rows and columns of cells, whichever format held them."""
