@@ -66,6 +66,32 @@ def fit_weighted(
 
 
 @compiled
+def fit_once(X: Floats, y: Floats, n_components: int) -> tuple[Floats, ...]:
+    """Fit one model to all rows of centred data, and keep its parts.
+
+    Returns
+    -------
+    coefficients : (m,)
+    directions : (n_components, m), X' times the residual that each component starts from.
+    explained : (n_components,), as in `fit_weighted`.
+    scores : (n_components, n), which are `mixing @ directions @ X.T`.
+    mixing : (n_components, n_components)
+    """
+    _, directions, amounts, explained, scores, mixing = _fit_rows(
+        X, False, _total_squares(X, False), y, np.ones((1, len(y))), n_components
+    )
+    coefficients = empty_lanes(1, X.shape[1])[0]
+    _combine(directions, amounts[n_components], coefficients)
+    return (
+        coefficients[:, 0],
+        directions[:, :, 0],
+        explained[0, :, 0],
+        scores[:, :, 0],
+        mixing[:, :, 0],
+    )
+
+
+@compiled
 def score_weighted(
     matrix: Floats, is_kernel: bool, y: Floats, weights: Floats, held_out: Floats, n_components: int
 ) -> tuple[Floats, Floats]:
@@ -80,7 +106,7 @@ def score_weighted(
     press, last_model = np.zeros(n_components), np.empty(matrix.shape[1])
     size = _total_squares(matrix, is_kernel)
     for first in range(0, n_models, WIDTH):
-        residuals, directions, amounts, _ = _fit_rows(
+        residuals, directions, amounts, _, _, _ = _fit_rows(
             matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components
         )
         test, n_lanes = to_lanes(held_out, first), min(WIDTH, n_models - first)
@@ -103,14 +129,14 @@ def score_weighted(
 @compiled
 def _fit_rows(
     matrix: Floats, is_kernel: bool, size: float, y: Floats, models: Floats, n_components: int
-) -> tuple[Floats, Floats, Floats, Floats]:
+) -> tuple[Floats, ...]:
     """Fit up to eight `models`, each a row of weights, as lanes.
 
     Returns
     -------
-    residuals, directions, amounts, explained
-        The first and last are those of `fit_weighted`. The coefficients with `a` components are
-        the components' directions, combined in `amounts[a]`.
+    residuals, directions, amounts, explained, scores, rotations
+        The first and fourth are those of `fit_weighted`. The components' directions, combined in
+        `amounts[a]`, are the coefficients with `a` components; in `rotations[a]` they give a score.
     """
     n, m = matrix.shape
     weights, n_models = to_lanes(models, 0), len(models)
@@ -185,7 +211,7 @@ def _fit_rows(
             store(projector, i, inverse * load(projector, i))
         for k in range(n_components):
             store(amounts[a + 1], k, load(amounts[a], k) + loading * load(rotation, k))
-    return residuals, directions, amounts, explained
+    return residuals, directions, amounts, explained, scores, rotations
 
 
 @compiled

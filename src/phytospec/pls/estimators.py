@@ -15,8 +15,9 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
+from phytospec.pls.engine import fit_once
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import Problem, centred, covariances, cross_validate, ratio, vip_scores
+from phytospec.pls.problem import centred, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest
 
 
@@ -49,32 +50,24 @@ class _LinearPLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMix
             factors = ratio(factors, bands.std(axis=0, ddof=1))
             bands *= factors
         # Never the kernel: for a single model it saves nothing and costs half the digits.
-        fits = Problem(bands, False, target, min(int(n_components), *X.shape)).fit_all_rows()
-        self.coef_ = fits.coefficients[0, -1] * factors
+        coefficients, directions, explained, scores, mixing = fit_once(
+            bands, target, min(int(n_components), *X.shape)
+        )
+        self.coef_ = coefficients * factors
         self.x_mean_, self.x_scale_ = X.mean(axis=0), 1 / np.where(factors > 0, factors, 1.0)
         self.intercept_ = float(y.mean() - self.x_mean_ @ self.coef_)
-        directions = covariances(bands, np.ones((1, len(y))), fits)
-        self.vip_ = vip_scores(directions, fits.explained)[0]
-        if scale:
-            target = ratio(target, target.std(ddof=1))
-        self._decompose(bands, target, directions[0], np.count_nonzero(fits.explained))
-        return self
+        directions = directions.copy()  # from a strided view, which is slow to read again and again
+        self.vip_ = vip_scores(directions, explained)
 
-    def _decompose(self, X: Floats, y: Floats, directions: Floats, rank: int) -> None:
-        """Set NIPALS's matrices from the `covariances`, with zero columns past the rank."""
-        weights, rotations = np.zeros((2, *directions.shape))
-        scores = np.zeros((len(directions), len(X)))
-        used = directions[:rank]
-        signs = np.sign(used[np.arange(rank), np.abs(used).argmax(axis=1)])
-        weights[:rank] = used * (signs / np.linalg.norm(used, axis=1))[:, None]
-        # Deflating X makes each score orthogonal to those before it, as a QR factorisation does.
-        projections = weights[:rank] @ X.T
-        triangle = np.linalg.qr(projections.T, mode="r")
-        mixing = np.linalg.inv(triangle / triangle.diagonal()[:, None]).T
-        rotations[:rank], scores[:rank] = mixing @ weights[:rank], mixing @ projections
-        projectors = ratio(scores, np.square(scores).sum(axis=1, keepdims=True))
-        self.x_weights_, self.x_rotations_, self.x_scores_ = weights.T, rotations.T, scores.T
-        self.x_loadings_, self.y_loadings_ = (projectors @ X).T, (projectors @ y)[None]
+        # Weights have unit length and a positive largest entry, or are zero past the rank.
+        largest = directions[np.arange(len(directions)), np.abs(directions).argmax(axis=1)]
+        units = ratio(np.sign(largest) * (explained > 0), np.linalg.norm(directions, axis=1))
+        self.x_weights_, self.x_scores_ = directions.T * units, scores.T * units
+        self.x_rotations_ = directions.T @ (mixing.T * units)
+        projectors = ratio(self.x_scores_, np.square(self.x_scores_).sum(axis=0)).T
+        self.x_loadings_ = (projectors @ bands).T
+        self.y_loadings_ = ratio(projectors @ target, target.std(ddof=1) if scale else 1.0)[None]
+        return self
 
 
 class PLS(_LinearPLS):

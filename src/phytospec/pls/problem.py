@@ -80,9 +80,6 @@ class Problem:
                 ),
             )
 
-    def fit_all_rows(self) -> Fits:
-        return next(self.fit(np.ones((1, len(self.y)))))
-
     def rmsecv(self, folds: Folds) -> Floats:
         """The pooled error of all held-out rows, for 1, 2, ... components."""
         press, _ = score_weighted(
@@ -107,26 +104,17 @@ def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Flo
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
 
 
-def covariances(X: Floats, weights: Floats, fits: Fits) -> Floats:
-    """(n_models, n_components, n_bands): X' times the residual that each component starts from.
-
-    Scaled to unit length, these are the weights of NIPALS.
-    """
-    weighted = fits.residuals[:, :-1] * weights[:, None, :]
-    return (weighted.reshape(-1, len(X)) @ X).reshape(*fits.explained.shape, -1)
-
-
 def vip_scores(directions: Floats, explained: Floats) -> Floats:
-    """(n_models, n_bands) variable importance in projection, from the models' `covariances`.
+    """(..., n_bands) variable importance in projection; zero where nothing is explained.
 
-    It is zero where nothing is explained.
+    `directions`, (..., n_components, n_bands), are NIPALS's weights at any length.
     """
     squares = directions * directions
-    shares = ratio(explained, explained.sum(axis=1, keepdims=True))
-    factors = ratio(squares.shape[2] * shares, squares.sum(axis=2))
-    return np.sqrt(np.einsum("fa,fap->fp", factors, squares))
+    shares = ratio(explained, explained.sum(axis=-1, keepdims=True))
+    factors = ratio(squares.shape[-1] * shares, squares.sum(axis=-1))
+    return np.sqrt(np.einsum("...a,...ap->...p", factors, squares))
 
 
-def ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats, denominator: Floats | float) -> Floats:
     """Divide, with zero wherever the denominator is zero."""
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)

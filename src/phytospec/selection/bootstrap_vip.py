@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from phytospec.arrays import Indices
-from phytospec.pls.problem import Problem, covariances, vip_scores
+from phytospec.pls.problem import Problem, vip_scores
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import bootstraps
@@ -55,7 +55,11 @@ class BootstrapVIP(SupervisedSelector):
         weights = bootstraps(data, self.n_draws, check_random_state(self.random_state))
         scores = np.empty((self.n_draws, data.X.shape[1]))
         for fits in Problem.of(data.X, data.y, self.n_components_, self.n_draws).fit(weights):
-            directions = covariances(data.X, weights[fits.models], fits)
+            # A component's NIPALS weights are X' times the residual that it starts from.
+            residuals = fits.residuals[:, :-1] * weights[fits.models, None]
+            directions = (residuals.reshape(-1, len(data.y)) @ data.X).reshape(
+                *fits.explained.shape, -1
+            )
             scores[fits.models] = vip_scores(directions, fits.explained)
         self.scores_, self.scores_sd_ = scores.mean(axis=0), scores.std(axis=0, ddof=1)
         lower = self.scores_ - self.scores_sd_

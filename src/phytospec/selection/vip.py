@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Indices
-from phytospec.pls.problem import Problem, covariances, vip_scores
+from phytospec.pls.engine import fit_once
+from phytospec.pls.problem import vip_scores
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 
@@ -35,7 +36,6 @@ class VIP(SupervisedSelector):
     def _select(self, data: Calibration) -> Indices:
         self._check_between("threshold", 0, np.inf)
         self.n_components_ = data.best_n_components(self.max_components)
-        fits = Problem(data.X, False, data.y, self.n_components_).fit_all_rows()
-        directions = covariances(data.X, np.ones((1, len(data.y))), fits)
-        self.scores_ = vip_scores(directions, fits.explained)[0]
+        _, directions, explained, _, _ = fit_once(data.X, data.y, self.n_components_)
+        self.scores_ = vip_scores(directions, explained)
         return passing_or_best(exceeds(self.scores_, self.threshold), self.scores_)
