@@ -104,7 +104,7 @@ def test_counts_are_used_only_when_called_counts(load):
     [
         ("path: scans", "", "holds counts, not reflectance"),
         ("quantity: reflectance", "", "holds counts, not reflectance"),
-        ("path: nowhere/*.hdr", "", "no ENVI cube"),
+        ("path: nowhere/*.hdr", "", "no ENVI, NumPy"),
         ("white: ../white.hdr", "", "into the data set's folder"),
         ("whte: w.hdr", "", "'cubes.whte'; did you mean 'white'"),
         ("views: {a: {drak: d}}", "", "did you mean 'dark'"),

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from phytospec.cli.cubes import cube_options, predict_cube
 from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
+from phytospec.imaging import is_cube
 from phytospec.io import read_spectra
-from phytospec.io.envi_header import find_header, read_header
 from phytospec.io.wording import named, spectra_count
 from phytospec.modeling.model import Model
 from phytospec.modeling.model_file import load_model
@@ -20,7 +21,6 @@ from phytospec.spectra import Spectra
 if TYPE_CHECKING:
     from phytospec.datasets.dataset import Dataset
 
-_CUBE_OPTIONS = ("white", "dark", "white_reflectance", "mask")
 _SHOWN_METHODS = 10
 
 
@@ -65,10 +65,10 @@ def compare(arguments: argparse.Namespace) -> None:
 def predict(arguments: argparse.Namespace) -> None:
     """Write a table of predictions, or for a cube a map."""
     model = load_model(arguments.model)
-    if _is_cube(arguments.data):
-        _predict_cube(model, arguments)
+    if is_cube(arguments.data):
+        predict_cube(model, arguments)
         return
-    _refuse_options(arguments.data, "is not a cube", _given(arguments, *_CUBE_OPTIONS))
+    _refuse_options(arguments.data, "is not a cube", cube_options(arguments))
     _check_table(arguments)
     described = _description(arguments, model)
     spectra = _view_of(described, arguments) if described else _read_for(model, arguments)
@@ -112,7 +112,7 @@ def _training_data(arguments: argparse.Namespace) -> tuple["Dataset", dict[str, 
         dataset, reading = _load_described(described, arguments, arguments.target)
         with _about(path):
             return regrouped(dataset, *choices) if any(choices) else dataset, reading
-    if _is_cube(path):
+    if is_cube(path):
         raise InputError(f"{path}: is a cube; describe cubes and lab values in a dataset.yaml")
     _refuse_options(path, "is not a dataset.yaml", _given(arguments, "view"))
     reading = reading_options(arguments)
@@ -160,48 +160,6 @@ def _read_for(model: Model, arguments: argparse.Namespace) -> Spectra:
     return read_spectra(arguments.data, **options)
 
 
-def _predict_cube(model: Model, arguments: argparse.Namespace) -> None:
-    from phytospec import imaging
-    from phytospec.modeling import maps
-
-    unsuited = [name for name in reading_options(arguments) if name != "scale"]
-    _refuse_options(arguments.data, "is a cube", unsuited)
-    out: Path = arguments.out
-    if out.suffix.lower() not in (*maps.SUFFIXES, ".csv"):
-        out = out.with_name(f"{out.name}.hdr")
-    paths = [out.with_suffix(suffix) for suffix in maps.SUFFIXES]
-    images = [arguments.data, arguments.white, arguments.dark, Path(arguments.mask or "")]
-    headers = [find_header(path) for path in images if path and path.is_file()]
-    _check_outputs(paths, [arguments.model, *images, *headers], arguments.force)
-
-    cube = imaging.open_cube(
-        arguments.data,
-        arguments.white,
-        arguments.dark,
-        white_reflectance=arguments.white_reflectance or 1.0,
-        scale=arguments.scale,
-    )
-    if model.quantity == "reflectance" and cube.quantity != "reflectance":
-        raise InputError(
-            f"{arguments.data}: the model takes reflectance, but the cube's quantity is "
-            f"{cube.quantity}; give --white and --dark, or --scale for the value of 100%"
-        )
-    finders = {"auto": imaging.automatic_mask, "vegetation": imaging.vegetation_mask}
-    mask = None
-    if arguments.mask in finders:
-        mask = finders[arguments.mask](cube)
-    elif arguments.mask:
-        mask = imaging.read_mask(Path(arguments.mask), cube)
-    with _about(arguments.data):
-        image, notes = maps.predict_map(model, cube, mask.labels > 0 if mask else None)
-    maps.write_map(image, model, paths[0])
-    if model.classes:
-        numbers = (f"{number} {name}" for number, name in enumerate(model.classes))
-        notes.append(f"Classes are numbered {', '.join(numbers)}.")
-    done = f"Wrote {', '.join(map(str, paths))}."
-    print(*cube.notes, *(mask.notes if mask else ()), *notes, done, sep="\n")
-
-
 def _check_table(arguments: argparse.Namespace) -> None:
     if arguments.out.suffix.lower() not in (".csv", ""):
         raise InputError(f"{arguments.out}: predictions are written as CSV; end the name in .csv")
@@ -241,11 +199,6 @@ def _description(arguments: argparse.Namespace, model: Model | None = None) -> P
             key = f"splices: {list(model.splices)}" if model.splices else "correct_splices: true"
             raise InputError(f"{path}: the model takes corrected splices; add {key} under files")
     return path
-
-
-def _is_cube(path: Path) -> bool:
-    header = find_header(path) if path.is_file() else None
-    return header is not None and not read_header(header).is_library
 
 
 def _given(arguments: argparse.Namespace, *names: str) -> list[str]:

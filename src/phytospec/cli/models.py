@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from phytospec.cli.cubes import add_cube_options
 from phytospec.cli.reading import add_reading_options
 
 
@@ -47,17 +48,13 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
 def _add_predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="the file DIR/model that compare wrote")
-    add("data", type=Path, metavar="DATA", help="spectra, a dataset.yaml or an ENVI cube")
+    add("data", type=Path, metavar="DATA", help="spectra, a dataset.yaml or a cube")
     add(
         "--out", type=Path, required=True, metavar="FILE", help="a .csv; for a cube, the map's name"
     )
     add("--force", action="store_true", help="replace FILE even if predict did not write it")
     add("--view", metavar="NAME", help="of a data set with several instruments")
-    add = parser.add_argument_group("cubes").add_argument
-    add("--white", type=Path, metavar="FILE", help="the white reference, if the cube holds counts")
-    add("--dark", type=Path, metavar="FILE", help="the dark reference")
-    add("--white-reflectance", type=float, metavar="R", help="of the panel, as a fraction (1)")
-    add("--mask", metavar="FILE", help="map only these pixels: a picture, 'auto' or 'vegetation'")
+    add_cube_options(parser)
     add_reading_options(parser)
 
 

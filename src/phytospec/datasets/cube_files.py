@@ -9,8 +9,8 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from phytospec.datasets.source import OwnFile
 from phytospec.errors import InputError, suggestion
-from phytospec.imaging.envi import open_scan
-from phytospec.io.envi_header import find_header
+from phytospec.imaging.formats import ARRAY_FORMATS, BandAxis, CubeOptions, is_cube, open_scan
+from phytospec.io.envi_header import find_header, read_header
 from phytospec.io.options import Decimal
 from phytospec.io.samples import apply_pattern, excluded_rows
 from phytospec.schema import Block
@@ -30,6 +30,18 @@ class Lens(Block):
     quantity: Quantity | None = None
     mask: OwnFile = "auto"
     tile_size: PositiveInt = 10
+    wavelengths: OwnFile | tuple[PositiveFloat, ...] | None = None
+    band_axis: BandAxis | None = None
+    variable: str | None = None
+
+    def options(self, folder: Path) -> CubeOptions:
+        """What the keys say about the cubes in `folder`."""
+        given = self.wavelengths
+        return CubeOptions(
+            wavelengths=folder / given if isinstance(given, str) else given,
+            band_axis=self.band_axis,
+            variable=self.variable,
+        )
 
 
 class CubesSource(Lens):
@@ -46,32 +58,33 @@ class CubesSource(Lens):
 
 
 def find_cubes(lens: Lens, folder: Path) -> pd.DataFrame:
-    """List each cube's header `file`, unique `cube` name, sample `id` and the pattern's fields."""
+    """List each cube's `file`, unique `cube` name, sample `id` and the pattern's fields."""
     place = folder / lens.path
-    headers = _headers(place)
-    files = [header.relative_to(folder).as_posix() for header in headers]
+    paths = _candidates(place)
+    files = [path.relative_to(folder).as_posix() for path in paths]
     # References and masks lie among the cubes. Fields of the pattern are not known yet.
     not_cubes = {
-        find_header(path)
+        find_header(path) or path
         for template in filter(None, (lens.white, lens.dark, lens.mask))
         for glob in {_filled(template, _place_of(file), unknown="*") for file in files}
         for path in _matches(folder / glob)
     }
-    files = [file for file, header in zip(files, headers, strict=True) if header not in not_cubes]
+    files = _cubes_among([path for path in paths if path not in not_cubes], lens, folder)
     places = pd.DataFrame(map(_place_of, files), columns=["folder", "name"])
     long_names = (places["folder"] + "/" + places["name"]).str.removeprefix("./")
     names = places["name"] if places["name"].is_unique else long_names
     table = pd.DataFrame({"id": names, "cube": names, "file": files})
     kept = ~excluded_rows(table, lens.exclude_files)
     if not kept.any():
-        raise InputError(f"{place}: no ENVI cube (a .hdr file and its data) is there")
+        raise InputError(f"{place}: no ENVI, NumPy, MATLAB or TIFF cube is there")
     table = table[kept]
     if lens.pattern:
         table = apply_pattern(table, lens.pattern, long_names[kept].tolist())
     for entry in table.to_dict("records"):
         for template in filter(None, (lens.white, lens.dark)):
-            open_scan(path_for(template, folder, entry))
-        open_scan(folder / entry["file"])
+            if not is_cube(path := path_for(template, folder, entry)):
+                open_scan(path)
+        open_scan(folder / entry["file"], lens.options(folder))
     return table
 
 
@@ -82,16 +95,36 @@ def _matches(pattern: Path) -> list[Path]:
     return list(root.glob(str(pattern.relative_to(root))))
 
 
-def _headers(place: Path) -> list[Path]:
-    paths = place.rglob("*.[hH][dD][rR]") if place.is_dir() else _matches(place)
-    headers = (find_header(path) for path in paths if not path.name.startswith("."))
-    return sorted({header for header in headers if header})
+def _candidates(place: Path) -> list[Path]:
+    """List the ENVI headers and the files of arrays."""
+    paths = place.rglob("*") if place.is_dir() else _matches(place)
+    shown = (path for path in paths if not path.name.startswith(".") and path.is_file())
+    found = (path if path.suffix.lower() in ARRAY_FORMATS else find_header(path) for path in shown)
+    return sorted(set(filter(None, found)))
+
+
+def _cubes_among(paths: list[Path], lens: Lens, folder: Path) -> list[str]:
+    """Keep the ENVI cubes, or if there are none the arrays: beside ENVI files they are exports."""
+    headers = [path for path in paths if find_header(path)]
+    cubes = headers
+    if len(headers) < len(paths) and not any(read_header(path).data_file for path in headers):
+        # A file that is to be left out may be too damaged to be asked what it holds.
+        arrays = (path for path in paths if path not in headers)
+        left_out = set(lens.exclude_files)
+        cubes = [
+            path for path in arrays if {path.name, path.stem} & left_out or is_cube(path)
+        ] or headers
+    return [path.relative_to(folder).as_posix() for path in cubes]
 
 
 def _place_of(file: str) -> dict[str, str]:
-    """Return a header's folder, and its name without `.hdr` or an ending such as `.bil.hdr`."""
+    """Return a cube's folder, and its name without an ending such as `.npy` or `.bil.hdr`."""
     path = PurePosixPath(file)
-    name = re.sub(r"(?i)(\.(bi[lpn]|bsq|raw|dat|img|cube))?\.hdr$", "", path.name)
+    name = (
+        re.sub(r"(?i)(\.(bi[lpn]|bsq|raw|dat|img|cube))?\.hdr$", "", path.name)
+        if path.suffix.lower() == ".hdr"
+        else path.stem
+    )
     return {"folder": str(path.parent), "name": name}
 
 

@@ -12,8 +12,9 @@ import pandas as pd
 from phytospec.datasets.cube_files import CubesSource, Lens, find_cubes, path_for
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked, tile_note
-from phytospec.errors import InputError, suggestion
+from phytospec.errors import InputError
 from phytospec.imaging import Cube, Mask, masks, object_means, open_cube, sample_pixels, tile_means
+from phytospec.imaging.formats import ARRAY_FORMATS
 from phytospec.imaging.regions import check_size
 from phytospec.io import join_labels
 from phytospec.io.wording import counted, named
@@ -71,8 +72,12 @@ def _open(lens: Lens, folder: Path, entry: dict[str, str]) -> Cube:
         dark or None,
         white_reflectance=lens.white_reflectance,
         scale=lens.scale,
+        options=lens.options(folder),
     )
-    if cube.quantity != "reflectance" and lens.quantity in (None, "reflectance"):
+    # A camera's own file wants its references. An array has been through someone's hands already.
+    is_export = Path(entry["file"]).suffix.lower() in ARRAY_FORMATS and not lens.scale
+    is_accepted = lens.quantity != "reflectance" and (lens.quantity or is_export)
+    if cube.quantity != "reflectance" and not is_accepted:
         held = "values of unknown scale" if cube.quantity == "unknown" else cube.quantity
         raise InputError(
             f"{cube.name}: holds {held}, not reflectance; give white and dark references, or the "
@@ -83,17 +88,7 @@ def _open(lens: Lens, folder: Path, entry: dict[str, str]) -> Cube:
 
 def _mask(lens: CubesSource, folder: Path, entry: dict[str, str], cube: Cube) -> Mask:
     separate = lens.objects == "separate"
-    match lens.mask.lower():
-        case "auto":
-            return masks.automatic_mask(cube, separate)
-        case "vegetation":
-            return masks.vegetation_mask(cube, separate)
-        case "all":
-            return masks.whole_mask(cube)
-    if not (path := path_for(lens.mask, folder, entry)).is_file():
-        hint = suggestion(lens.mask, ("auto", "vegetation", "all"))
-        raise InputError(f"{path}: no such mask file{hint}")
-    return masks.read_mask(path, cube, separate)
+    return masks.find_mask(cube, lens.mask, separate, lambda name: path_for(name, folder, entry))
 
 
 def _draw(cube: Cube, mask: Mask, pictures: Path, name: str) -> None:

@@ -2,17 +2,20 @@
 
 from phytospec.imaging.cube import Cube, calibrate, fill_dead, open_cube
 from phytospec.imaging.envi import write_image
+from phytospec.imaging.formats import CubeOptions, is_cube
 from phytospec.imaging.masks import Mask, automatic_mask, read_mask, vegetation_mask
 from phytospec.imaging.regions import object_means, sample_pixels, tile_means
 from phytospec.imaging.scan import Scan
 
 __all__ = [
     "Cube",
+    "CubeOptions",
     "Mask",
     "Scan",
     "automatic_mask",
     "calibrate",
     "fill_dead",
+    "is_cube",
     "object_means",
     "open_cube",
     "read_mask",

@@ -1,7 +1,7 @@
 """From a camera's counts to reflectance, a block of lines at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.imaging.envi import open_scan
+from phytospec.imaging.formats import CubeOptions, open_scan
 from phytospec.imaging.scan import Scan
 from phytospec.io.wavelengths import without_overlaps
 from phytospec.spectra import Quantity
@@ -78,12 +78,17 @@ def open_cube(
     *,
     white_reflectance: float = 1.0,
     scale: float | None = None,
+    options: CubeOptions | None = None,
 ) -> Cube:
-    """Open an ENVI cube, with its reference images if it holds counts. See `calibrate`."""
+    """Open a cube, with its reference images if it holds counts. See `calibrate`."""
+    scene = open_scan(Path(path), options)
+    # A reference that is a bare array has its bands where it has as many as the scene.
+    bands = np.arange(1.0, scene.shape[2] + 1) if scene.wavelengths is None else scene.wavelengths
+    alike = replace(options or CubeOptions(), likely_wavelengths=bands)
     return calibrate(
-        open_scan(Path(path)),
-        open_scan(Path(white)) if white else None,
-        open_scan(Path(dark)) if dark else None,
+        scene,
+        open_scan(Path(white), alike) if white else None,
+        open_scan(Path(dark), alike) if dark else None,
         white_reflectance=white_reflectance,
         scale=scale,
     )
@@ -113,21 +118,17 @@ def calibrate(
         raise InputError(f"{scene.name}: a dark reference needs a white one too")
     if white and scale:
         raise InputError(f"{scene.name}: give either a white reference or a scale, not both")
-    notes: list[str] = []
+    notes = list(scene.notes)
     quantity: Quantity = "reflectance"
     if white:
         corrected = _referenced(scene, white, dark, white_reflectance, notes)
     else:
-        divisor = scale or scene.scale
-        if divisor is not None and not 0 < divisor < np.inf:
-            raise InputError(f"{scene.name}: the reflectance scale must be above 0, not {divisor}")
-        if divisor is None:
-            quantity = _evident_quantity(scene)
+        quantity, divisor = _measure(scene, scale)
         if quantity == "reflectance":
-            notes.append(f"Values are taken as reflectance, with {divisor or 1:g} for 100%.")
+            notes.append(f"Values are taken as reflectance, with {divisor:g} for 100%.")
 
         def corrected(start: int, stop: int) -> Block:
-            return scene.values(start, stop) / np.float32(divisor or 1)
+            return scene.values(start, stop) / np.float32(divisor)
 
     n_bands = scene.shape[2]
     grid = np.arange(1.0, n_bands + 1) if scene.wavelengths is None else scene.wavelengths
@@ -161,23 +162,38 @@ def mean_of_known(values: NDArray, axis: int) -> NDArray:
         return values.sum(axis, where=known) / known.sum(axis, dtype=values.dtype)
 
 
-def _evident_quantity(scene: Scan) -> Quantity:
-    if scene.is_radiance:
-        return "radiance"
-    if scene.dtype.kind != "f":
-        return "counts"
-    brightest = 0.0
+def _measure(scene: Scan, scale: float | None) -> tuple[Quantity, float]:
+    """Return what an unreferenced scene holds, and the number to divide it by."""
+    divisor = scale or scene.scale
+    if divisor is not None and not 0 < divisor < np.inf:
+        raise InputError(f"{scene.name}: the reflectance scale must be above 0, not {divisor}")
+    brightest, brightest_pixel, is_whole = 0.0, 0.0, True
     for line in np.unique(np.linspace(0, scene.shape[0] - 1, 16).astype(int)):
-        values = scene.values(line, line + 1)
-        if (known := values[~np.isnan(values)]).size:
+        pixels = scene.values(line, line + 1)[0]
+        if (known := pixels[~np.isnan(pixels)]).size:
             brightest = max(brightest, float(np.quantile(known, 0.95)))
-    return "reflectance" if 0 < brightest <= _BRIGHTEST_REFLECTANCE else "unknown"
+            levels = np.median(np.nan_to_num(pixels), axis=1)
+            brightest_pixel = max(brightest_pixel, float(np.quantile(levels, 0.9)))
+            is_whole &= bool((known == known.round()).all())
+    is_fraction = 0 < brightest <= _BRIGHTEST_REFLECTANCE
+    is_gained = scene.gains is not None and bool((scene.gains != 1).any())
+    if divisor and is_gained and is_fraction:
+        return "reflectance", 1  # the scale says again what the gains have done
+    if divisor and brightest_pixel / divisor <= 2 * _BRIGHTEST_REFLECTANCE:
+        return "reflectance", divisor
+    if scale:
+        return "unknown", scale
+    if scene.is_radiance:
+        return "radiance", 1
+    if is_fraction and (scene.dtype.kind == "f" or is_gained):
+        return "reflectance", 1
+    return "counts" if is_whole and (brightest or scene.dtype.kind != "f") else "unknown", 1
 
 
 def _referenced(
     scene: Scan, white: Scan, dark: Scan | None, panel: float, notes: list[str]
 ) -> Lines:
-    if scene.scale and not white.scale:
+    if scene.scale and not white.scale and _measure(scene, None)[0] == "reflectance":
         raise InputError(f"{scene.name}: its header says it is reflectance; drop the references")
     bright = _reference(white, scene)
     floor = _reference(dark, scene) if dark else lambda *_: np.zeros((1, 1, 1), np.float32)

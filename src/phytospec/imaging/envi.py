@@ -1,7 +1,7 @@
 """ENVI images in and out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,54 +9,63 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.imaging.scan import Scan
+from phytospec.imaging.scan import Scan, check_line
 from phytospec.io.envi_header import EnviHeader, read_header
 from phytospec.output import replacing, write_text
-
-MAX_LINE_CELLS = 10_000_000
 
 # Some cameras write their sensor's ceiling as `reflectance scale factor` in a file of raw counts.
 _SENSOR_CEILINGS = (1023, 4095, 16383)
 _EXPOSURE_KEYS = ("tint", "shutter", "integration time", "exposure time")
+_PLACE_LISTS = (
+    "map info",
+    "coordinate system string",
+    "projection info",
+    "geo points",
+    "pixel size",
+    "rpc info",
+)
+_PLACE_KEYS = (*_PLACE_LISTS, "x start", "y start")
 
 
-def open_scan(path: Path) -> Scan:
+def open_envi(path: Path) -> Scan:
     """Open an ENVI image, given its header or its data file. No values are read yet."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
     header = read_header(path)
     if header.is_library:
         raise InputError(f"{header.path}: is a spectral library, not an image")
-    if header.samples * header.bands > MAX_LINE_CELLS:
-        raise InputError(
-            f"{header.path}: {header.samples:,} samples x {header.bands:,} bands are over the "
-            f"limit of {MAX_LINE_CELLS:,} values a line"
-        )
+    shape = (header.lines, header.samples, header.bands)
+    check_line(header.path, shape)
     for key in ("major frame offsets", "minor frame offsets", "file compression"):
         if header.numbers(key).any():
             raise InputError(f"{header.path}: {key!r} is not supported; export a plain ENVI file")
     scale = header.number("reflectance scale factor")
-    shape = (header.lines, header.samples, header.bands)
     layout = (header.offset, header.dtype, header.interleave, shape)
+    flags = _by_band(header, "bbl")
     return Scan(
         name=str(header.path),
         shape=shape,
         dtype=header.dtype,
-        read=partial(_read_lines, header.binary_path(), *layout),
+        read=partial(read_lines, header.binary_path(), *layout),
         wavelengths=header.wavelengths,
-        good_bands=_good_bands(header),
+        good_bands=None if flags is None else flags != 0,
+        gains=_by_band(header, "data gain values"),
+        offsets=_by_band(header, "data offset values"),
         no_data=header.number("data ignore value"),
         scale=scale if scale and scale not in _SENSOR_CEILINGS else None,
         exposure=_exposure(header),
         is_radiance=_says_radiance(header),
+        envi_place={key: header.fields[key] for key in _PLACE_KEYS if key in header.fields},
     )
 
 
-def _good_bands(header: EnviHeader) -> NDArray[np.bool_] | None:
-    flags = header.numbers("bbl")
-    if len(flags) not in (0, header.bands):
-        raise InputError(f"{header.path}: 'bbl' has {len(flags)} flags for {header.bands} bands")
-    return flags != 0 if len(flags) else None
+def _by_band(header: EnviHeader, key: str) -> NDArray[np.float64] | None:
+    numbers = header.numbers(key)
+    if len(numbers) not in (0, header.bands):
+        raise InputError(
+            f"{header.path}: {key!r} has {len(numbers)} entries for {header.bands} bands"
+        )
+    if not np.isfinite(numbers).all():
+        raise InputError(f"{header.path}: an entry of {key!r} is not a finite number")
+    return numbers if len(numbers) else None
 
 
 def _exposure(header: EnviHeader) -> float | None:
@@ -71,7 +80,7 @@ def _says_radiance(header: EnviHeader) -> bool:
     return "reflectance" not in words and bool(re.search(r"radiance|radiometric|_rad(_|\b)", words))
 
 
-def _read_lines(
+def read_lines(
     path: Path,
     offset: int,
     dtype: np.dtype,
@@ -80,6 +89,7 @@ def _read_lines(
     start: int,
     stop: int,
 ) -> NDArray:
+    """Read some lines of a raw array of `shape` (lines, samples, bands)."""
     # Plain reads, because the pages of a memory map stay resident as a cube is passed over.
     lines, samples, bands = shape
     if interleave == "bsq":
@@ -99,7 +109,12 @@ def _read_lines(
     return runs.reshape(-1, samples, bands)
 
 
-def write_image(image: NDArray, path: Path, band_names: Sequence[str] = ()) -> None:
+def write_image(
+    image: NDArray,
+    path: Path,
+    band_names: Sequence[str] = (),
+    place: Mapping[str, str] | None = None,
+) -> None:
     """Write an image as 32-bit floats, with NaN for missing pixels.
 
     Parameters
@@ -107,6 +122,8 @@ def write_image(image: NDArray, path: Path, band_names: Sequence[str] = ()) -> N
     image : ndarray of shape (lines, samples) or (lines, samples, bands)
     path : Path
         The header gets this name with the suffix .hdr, and the values with .img.
+    place : mapping or None
+        The `envi_place` of a `Scan` of the same size.
     """
     planes = np.atleast_3d(image).transpose(2, 0, 1)
     bands, lines, samples = planes.shape
@@ -120,6 +137,8 @@ def write_image(image: NDArray, path: Path, band_names: Sequence[str] = ()) -> N
         "interleave": "bsq",
         "byte order": 0,
     }
+    for key, value in (place or {}).items():
+        fields[key] = f"{{{value}}}" if key in _PLACE_LISTS else value
     if band_names:
         names = (re.sub(r"[\s,{}]+", " ", name) for name in band_names)
         fields["band names"] = "{" + ", ".join(names) + "}"

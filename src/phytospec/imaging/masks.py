@@ -1,5 +1,7 @@
 """Which pixels belong to which object."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from phytospec.errors import InputError
+from phytospec.errors import InputError, suggestion
 from phytospec.imaging.cube import Block, Cube, mean_of_known
-from phytospec.imaging.envi import open_scan
+from phytospec.imaging.formats import open_scan
 
 MAX_PIXELS = 50_000_000
 MAX_OBJECTS = 65_535
@@ -20,7 +22,8 @@ _GREEN_NDVI, _FLAT_NDVI = 0.3, 0.1
 _SPECK = 0.02  # of the largest region's area
 _FRAME_LINES = 16
 _LEAST_SEPARATION = 4  # cutting one hump of values in two gives 2.6 to 3.5
-_OTHER_MASKS = "set mask to vegetation, to all, or to a mask file"
+_OTHER_MASKS = "set mask to vegetation, to all, to a rule such as '800 > 0.2', or to a mask file"
+_RULE = re.compile(r"\s*(\d+\.?\d*)\s*(?:nm)?\s*([<>])=?\s*(-?\d*\.?\d+)\s*")
 
 Flags = NDArray[np.bool_]
 
@@ -41,6 +44,27 @@ class Mask:
     def boxes(self) -> dict[int, tuple[slice, slice]]:
         """Return each object's bounding box, by its number."""
         return {n: box for n, box in enumerate(ndimage.find_objects(self.labels), 1) if box}
+
+
+def find_mask(
+    cube: Cube, how: str, separate: bool = False, locate: Callable[[str], Path] = Path
+) -> Mask:
+    """Mask by "auto", "vegetation", "all", a rule like "800 > 0.2", or the file `locate(how)`."""
+    match how.lower():
+        case "auto":
+            return automatic_mask(cube, separate)
+        case "vegetation":
+            return vegetation_mask(cube, separate)
+        case "all":
+            return whole_mask(cube)
+    if rule := _RULE.fullmatch(how):
+        return threshold_mask(cube, float(rule[1]), float(rule[3]), rule[2] == ">", separate)
+    if not (path := locate(how)).is_file():
+        hint = suggestion(how, ("auto", "vegetation", "all"))
+        if "<" in how or ">" in how:
+            hint = "; a rule is a wavelength, < or >, and a value, as in '800 > 0.2'"
+        raise InputError(f"{path}: no such mask file{hint}")
+    return read_mask(path, cube, separate)
 
 
 def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
@@ -100,6 +124,29 @@ def vegetation_mask(cube: Cube, separate: bool = False) -> Mask:
         rows = slice(start, start + len(block))
         found[rows], dead[rows] = _is_green(block, cube), np.isnan(_ndvi(block, cube))
     return Mask(_numbered(_cleaned(found, dead, cube), separate, cube.name))
+
+
+def threshold_mask(
+    cube: Cube, wavelength: float, threshold: float, above: bool = True, separate: bool = False
+) -> Mask:
+    """Find pixels above, or below, a value in the nearest band. Cleaned as `automatic_mask`."""
+    _check_size(cube)
+    grid = cube.wavelengths
+    band = int(np.abs(grid - wavelength).argmin())
+    where = f"{grid[band]:g} nm" if cube.has_wavelengths else f"band {grid[band]:g}"
+    if abs(grid[band] - wavelength) > (np.median(np.diff(grid)) if len(grid) > 1 else 0):
+        raise InputError(f"{cube.name}: has no band at {wavelength:g}; the nearest is {where}")
+    plane = np.empty(cube.shape[:2], np.float32)
+    for start, block in cube.blocks():
+        plane[start : start + len(block)] = block[..., band]
+    found = plane > threshold if above else plane < threshold
+    if not found.any():
+        low, high = np.fmin.reduce(plane, axis=None), np.fmax.reduce(plane, axis=None)
+        raise InputError(
+            f"{cube.name}: no pixel is {'above' if above else 'below'} {threshold:g} at {where}, "
+            f"where values run from {low:.4g} to {high:.4g}"
+        )
+    return Mask(_numbered(_cleaned(found, np.isnan(plane), cube), separate, cube.name))
 
 
 def whole_mask(cube: Cube) -> Mask:

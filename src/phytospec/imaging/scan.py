@@ -1,13 +1,27 @@
 """An image as a camera recorded it, read a few lines at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phytospec.errors import InputError
+
 BLOCK_CELLS = 2_000_000
+MAX_LINE_CELLS = 10_000_000
+
+
+def check_line(path: Path, shape: tuple[int, int, int]) -> None:
+    """Refuse an image of which not even one line is a small block."""
+    _, samples, bands = shape
+    if samples * bands > MAX_LINE_CELLS:
+        raise InputError(
+            f"{path}: {samples:,} samples x {bands:,} bands are over the limit of "
+            f"{MAX_LINE_CELLS:,} values a line"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +41,12 @@ class Scan:
     no_data, scale, exposure : float or None
         The value that marks a missing cell; that of a reflectance of 1; the integration time.
     is_radiance : bool
+    gains, offsets : ndarray of shape (bands,) or None
+        A value is `stored * gain + offset`.
+    envi_place, geotiff_tags
+        Where the image lies on the ground, as its own format says it.
+    notes : tuple of str
+        What was assumed in opening it.
     """
 
     name: str
@@ -39,6 +59,11 @@ class Scan:
     scale: float | None = None
     exposure: float | None = None
     is_radiance: bool = False
+    gains: NDArray[np.float64] | None = None
+    offsets: NDArray[np.float64] | None = None
+    envi_place: dict[str, str] = field(default_factory=dict)
+    geotiff_tags: tuple[tuple, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of_array(
@@ -68,4 +93,8 @@ class Scan:
             values[np.isinf(values)] = np.nan
         elif stored.dtype.itemsize > 1 and self.scale != (ceiling := np.iinfo(stored.dtype).max):
             values[stored == ceiling] = np.nan
+        if self.gains is not None:
+            values *= self.gains.astype(np.float32)
+        if self.offsets is not None:
+            values += self.offsets.astype(np.float32)
         return values

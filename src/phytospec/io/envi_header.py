@@ -38,6 +38,20 @@ _BINARY_SUFFIXES = (
     ".float",
     ".slb",
 )
+_NANOMETRES_IN = {
+    "angstrom": 0.1,
+    "nanomet": 1,
+    "nm": 1,
+    "micro": 1e3,
+    "um": 1e3,
+    "millimet": 1e6,
+    "mm": 1e6,
+    "centimet": 1e7,
+    "cm": 1e7,
+    "m": 1e9,
+}
+_NANOMETRES_TIMES = {"wavenumber": 1e7, "cm-1": 1e7, "ghz": 299_792_458, "mhz": 299_792_458e3}
+_OPTICAL_NM = (100, 100_000)
 _FIELD = re.compile(r"^([^=\n]+)=[ \t]*(?:\s*\{([^}]*)(\}?)|(.*))", re.MULTILINE)
 
 
@@ -139,25 +153,45 @@ class EnviHeader:
             raise InputError(f"{self.path}: lists {len(found)} wavelengths for {n_bands} bands")
         if not (np.isfinite(found) & (found > 0)).all():
             raise InputError(f"{self.path}: a wavelength is not a positive number")
-        return 1e7 / found if unit == "wavenumber" else to_nanometres(found)
+        return in_nanometres(found, unit)
 
-    def binary_path(self) -> Path:
-        """Find the data file beside the header, and check that it holds what the header says."""
+    @property
+    def data_file(self) -> Path | None:
+        """The file of values beside the header, if there is one."""
         stem = self.path.stem
         by_suffix = {
             other.name[len(stem) :].lower(): other
             for other in sorted(self.path.parent.iterdir())
             if other.name.startswith(stem) and other.is_file()
         }
-        found = next((by_suffix[s] for s in _BINARY_SUFFIXES if s in by_suffix), None)
-        if found is None:
-            raise InputError(f"{self.path}: no data file named {stem}.* is beside this header")
+        return next((by_suffix[s] for s in _BINARY_SUFFIXES if s in by_suffix), None)
+
+    def binary_path(self) -> Path:
+        """Find the data file, and check that it holds what the header says."""
+        if (found := self.data_file) is None:
+            raise InputError(
+                f"{self.path}: no data file named {self.path.stem}.* is beside this header"
+            )
         promised = self.offset + self.samples * self.lines * self.bands * self.dtype.itemsize
         if (held := found.stat().st_size) < promised:
             raise InputError(
                 f"{found}: holds {held:,} bytes, but {self.path.name} promises {promised:,}"
             )
         return found
+
+
+def in_nanometres(values: NDArray[np.float64], unit: str = "") -> NDArray[np.float64]:
+    """Convert from one of ENVI's `wavelength units`.
+
+    Exporters leave that key at its default, so a unit that puts the bands beyond all optics is
+    passed over, as is an unknown one. The values then tell micrometres from nm.
+    """
+    unit = unit.lower()
+    readings = [n / values for name, n in _NANOMETRES_TIMES.items() if unit.startswith(name)]
+    readings += [n * values for name, n in _NANOMETRES_IN.items() if unit.startswith(name)]
+    if readings and _OPTICAL_NM[0] <= np.median(readings[0]) <= _OPTICAL_NM[1]:
+        return np.round(readings[0], 6)
+    return to_nanometres(values)
 
 
 def find_header(path: Path) -> Path | None:

@@ -1,0 +1,111 @@
+"""The options that cubes take, and what `phytospec predict` does with a cube."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from phytospec.cli.reading import reading_options
+from phytospec.errors import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from phytospec.imaging import Cube
+    from phytospec.modeling.model import Model
+
+_OPTIONS = ("white", "dark", "white_reflectance", "mask", "band_axis")
+_SHARED_OPTIONS = ("scale", "quantity", "wavelengths", "variable")
+_MAP_SUFFIXES = (".hdr", ".img", ".png", ".tif")
+
+
+def add_cube_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that only cubes take."""
+    add = parser.add_argument_group("cubes").add_argument
+    add("--white", type=Path, metavar="FILE", help="the white reference, if the cube holds counts")
+    add("--dark", type=Path, metavar="FILE", help="the dark reference")
+    add("--white-reflectance", type=float, metavar="R", help="of the panel, as a fraction (1)")
+    add(
+        "--mask", help="the pixels to use: auto, vegetation, all, a rule as in '800>0.2', or a file"
+    )
+    add("--band-axis", choices=("first", "middle", "last"), help="where an array has its bands")
+
+
+def cube_options(arguments: argparse.Namespace) -> list[str]:
+    """Name those of `add_cube_options` that were given."""
+    return [name for name in _OPTIONS if getattr(arguments, name) is not None]
+
+
+def open_given_cube(
+    path: Path, arguments: argparse.Namespace, likely_wavelengths: "NDArray | None" = None
+) -> "Cube":
+    """Open a cube as the options say."""
+    from dataclasses import replace
+
+    from phytospec.imaging import CubeOptions, open_cube
+
+    given: dict[str, Any] = reading_options(arguments)
+    if unsuited := [name for name in given if name not in _SHARED_OPTIONS]:
+        raise InputError(f"{path}: is a cube, so --{unsuited[0].replace('_', '-')} does not apply")
+    panel = arguments.white_reflectance
+    if panel is not None and not 0 < panel <= 1:
+        raise InputError(f"--white-reflectance is a fraction above 0 and up to 1, not {panel:g}")
+    options = CubeOptions(
+        wavelengths=given.get("wavelengths"),
+        band_axis=arguments.band_axis,
+        variable=given.get("variable"),
+        likely_wavelengths=likely_wavelengths,
+    )
+    references = (arguments.white, arguments.dark)
+    cube = open_cube(
+        path, *references, white_reflectance=panel or 1, scale=given.get("scale"), options=options
+    )
+    # Only references, a scale or the values themselves make a cube reflectance.
+    named = given.get("quantity", "reflectance")
+    return cube if named == "reflectance" else replace(cube, quantity=named)
+
+
+def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
+    """Write the map of the cube `arguments.data`, under the name `arguments.out`."""
+    from phytospec import imaging
+    from phytospec.imaging.masks import find_mask
+    from phytospec.io.envi_header import find_header, read_header
+    from phytospec.modeling.maps import predict_map
+    from phytospec.output import claiming
+    from phytospec.reporting.maps import draw_map
+
+    cube = open_given_cube(
+        arguments.data, arguments, model.wavelengths if model.has_wavelengths else None
+    )
+    if model.quantity == "reflectance" and cube.quantity != "reflectance":
+        raise InputError(
+            f"{arguments.data}: the model takes reflectance, but the cube's quantity is "
+            f"{cube.quantity}; give --white and --dark, or --scale for the value of 100%"
+        )
+    out: Path = arguments.out
+    if out.suffix.lower() not in (*_MAP_SUFFIXES, ".csv"):
+        out = out.with_name(f"{out.name}.hdr")
+    header, values, picture, geotiff = (out.with_suffix(suffix) for suffix in _MAP_SUFFIXES)
+    as_geotiff = bool(cube.scan.geotiff_tags) or out == geotiff
+    paths = [geotiff, picture] if as_geotiff else [header, values, picture]
+    images = [arguments.data, arguments.white, arguments.dark, Path(arguments.mask or "")]
+    images = [path for path in images if path and path.is_file()]
+    headers = [read_header(path) for path in images if find_header(path)]
+    inputs = [arguments.model, *images, *(path for h in headers for path in (h.path, h.data_file))]
+    with claiming(paths, inputs, arguments.force, "predict"):
+        mask = find_mask(cube, arguments.mask) if arguments.mask else None
+        try:
+            image, notes = predict_map(model, cube, mask.labels > 0 if mask else None)
+        except InputError as error:
+            raise InputError(f"{arguments.data}: {error}") from error
+        draw_map(image, model, picture)
+        if as_geotiff:
+            from phytospec.imaging.tiff import write_geotiff
+
+            write_geotiff(image, geotiff, model.output_names, cube.scan.geotiff_tags)
+        else:
+            imaging.write_image(image, header, model.output_names, cube.scan.envi_place)
+    if model.classes:
+        numbers = (f"{number} {name}" for number, name in enumerate(model.classes))
+        notes.append(f"Classes are numbered {', '.join(numbers)}.")
+    done = f"Wrote {', '.join(map(str, paths))}."
+    print(*cube.notes, *(mask.notes if mask else ()), *notes, done, sep="\n")
