@@ -15,8 +15,8 @@ from platformdirs import user_state_path
 
 from phytospec.errors import InputError
 
-# Spreadsheets run a cell that starts with one of these, unless it is a plain number.
-_FORMULA = r"^(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$)(?=[=+\-@\t\r])"
+# Spreadsheets run a cell that starts with one of these, unless it is a number or only signs.
+_FORMULA = r"^(?![+\-/]+$)(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$)(?=[=+\-@\t\r])"
 
 
 @contextmanager

@@ -1,22 +1,16 @@
 """Join a lab sheet to spectra, by sample id or file name."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from phytospec.errors import InputError
 from phytospec.io.formats.parquet import as_sheet, read_parquet
 from phytospec.io.limits import check_shape
+from phytospec.io.matching import LabTable, best_match, loosest, sample_names
 from phytospec.io.metadata import (
-    ends_in_id,
-    find_column,
     id_rank,
-    stem,
     text_table,
     typed,
     unused_name,
@@ -33,39 +27,6 @@ from phytospec.spectra import Spectra
 _MOST_COLUMNS_NOTED = 10
 
 
-def _loosely(name: str) -> str:
-    return " ".join(stem(unicodedata.normalize("NFKC", name).replace("\\", "/")).casefold().split())
-
-
-def _without_folders(name: str) -> str:
-    return _loosely(name).rpartition("/")[2]
-
-
-def _as_spreadsheets_do(name: str) -> str:
-    """Spreadsheets turn 007 into 7, and some programs turn 7 into 7.0."""
-    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", _without_folders(name))
-
-
-_SPELLINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    _loosely,
-    _without_folders,
-    _as_spreadsheets_do,
-)
-
-
-class _Match(NamedTuple):
-    """A sheet with the column that names its rows, and both sides' names spelt alike."""
-
-    n_matched: int
-    table: pd.DataFrame
-    notation: Notation
-    column: str
-    sheet_keys: pd.Series
-    spectra_keys: pd.Series
-    is_exact: bool
-
-
 def join_labels(
     spectra: Spectra,
     path: str | Path,
@@ -78,23 +39,26 @@ def join_labels(
     """Add the columns of a lab sheet to the metadata.
 
     Every spectrum is kept; one without a row gets missing values. The notes count and name what
-    did not match. An id whose rows disagree is an error.
+    did not match. An id whose rows disagree is an error, and so are two columns or two sheets
+    that both fit.
 
     Parameters
     ----------
     path : path
         Delimited text, a workbook or Parquet.
     id_column : str, optional
-        The column of sample ids or file names. By default, the one that matches most spectra.
+        The column of sample ids or file names. By default, the one that matches the spectra.
     sheet : str, optional
-        Of a workbook. By default, the one that matches most spectra.
+        Of a workbook. By default, the one that matches the spectra.
     """
     path = Path(path)
     options = ReadOptions(encoding=encoding, decimal=decimal)
-    match = _best_match(spectra.meta, path, id_column, sheet, options)
-    table, keys, ids = match.table, match.sheet_keys, spectra.meta["id"]
+    tables = _read_tables(spectra.meta, path, id_column, sheet, options)
+    match = best_match(spectra.meta, tables, id_column, path)
+    table, keys, ids = match.table.cells, match.sheet_keys, spectra.meta["id"]
+    source = f"{path.name}, sheet {match.table.name!r}," if len(tables) > 1 else path.name
     notes = [
-        f"{path.name} is joined by its column {match.column!r}"
+        f"{source} is joined by its column {match.column!r}"
         + ("" if match.is_exact else ", ignoring letter case, file endings and leading zeros")
         + f": {match.n_matched:,} of {spectra_count(len(ids))} matched."
     ]
@@ -110,7 +74,7 @@ def join_labels(
         )
 
     names = table.loc[is_used, match.column]
-    labels = typed(table[is_used].drop(columns=match.column), match.notation, path, notes)
+    labels = typed(table[is_used].drop(columns=match.column), match.table.notation, path, notes)
     for name in labels.columns[labels.isna().any() & labels.notna().any()][:_MOST_COLUMNS_NOTED]:
         empty = names[labels[name].isna()]
         notes.append(
@@ -124,47 +88,21 @@ def join_labels(
     return replace(spectra, meta=_merged(spectra.meta, labels, path, notes)).noting(*notes)
 
 
-def _best_match(
+def _read_tables(
     meta: pd.DataFrame, path: Path, id_column: str | None, name: str | None, options: ReadOptions
-) -> _Match:
-    names = [meta[column].astype("str").fillna("") for column in ("id", "file") if column in meta]
-    known = {_as_spreadsheets_do(name) for column in names for name in column} - {""}
+) -> list[LabTable]:
+    known = {loosest(name) for column in sample_names(meta) for name in column} - {""}
     is_parquet = path.suffix.lower() == ".parquet"
     sheets = (
         [as_sheet(path, read_parquet(path))] if is_parquet else read_sheets(path, options, name)
     )
     filled = [sheet for sheet in sheets if sheet.head]
+    if not filled:
+        raise InputError(f"{path}: the file is empty")
     # A workbook may also hold the spectra, whose sheet matches every id and adds nothing.
     if len(filled) > 1:
         filled = [sheet for sheet in filled if not _holds_spectra(sheet, options)] or filled
-    tables = [_read_table(sheet, known, id_column, options) for sheet in filled]
-    if not tables:
-        raise InputError(f"{path}: the file is empty")
-    if id_column:
-        wanted = id_column.strip().casefold()
-        tables = [found for found in tables if wanted in map(str.casefold, found[0])] or tables[:1]
-
-    matches = [
-        match
-        for table, notation in tables
-        for column in ([find_column(id_column, table, path)] if id_column else _key_columns(table))
-        for match in _matches(table, notation, column, names)
-    ]
-    best = max(matches, key=lambda match: match.n_matched)
-    if not best.n_matched:
-        shared = [
-            column for column in best.table if column in meta and meta["id"].iloc[0] == "row1"
-        ]
-        fix = (
-            f"--id-column {shared[0]!r}"
-            if shared
-            else "--labels-id, or a --pattern such as '{id}_*'"
-        )
-        raise InputError(
-            f"{path}: no id matches; the spectra are called {named(meta['id'][:3])} but the column "
-            f"{best.column!r} holds {named(best.table[best.column][:3]) or 'nothing'}; try {fix}"
-        )
-    return best
+    return [_read_table(sheet, known, id_column, options) for sheet in filled]
 
 
 def _holds_spectra(sheet: Sheet, options: ReadOptions) -> bool:
@@ -177,30 +115,9 @@ def _holds_spectra(sheet: Sheet, options: ReadOptions) -> bool:
         return not isinstance(error, NoSpectraError)
 
 
-def _key_columns(table: pd.DataFrame) -> list[str]:
-    """Return the columns that could name samples. Numbers do only under a fitting title."""
-    titled = [name for name in table if id_rank(name) is not None]
-    titled = titled or [name for name in table if ends_in_id(name)]
-    wordy = [name for name in table.columns[:100] if table[name].str.contains(r"[^\d.,\s-]").any()]
-    return list(dict.fromkeys([*(titled or table.columns[:1]), *wordy]))
-
-
-def _matches(
-    table: pd.DataFrame, notation: Notation, column: str, names: list[pd.Series]
-) -> Iterable[_Match]:
-    for spelling in _SPELLINGS:
-        sheet_keys = table[column].map(spelling)
-        for own in names:
-            keys = own.map(spelling)
-            # A spelling under which two samples become one must not be used.
-            if keys.nunique() == own.nunique():
-                n_matched = int((keys.isin(sheet_keys) & (keys != "")).sum())
-                yield _Match(n_matched, table, notation, column, sheet_keys, keys, spelling is str)
-
-
 def _read_table(
     sheet: Sheet, known: set[str], id_column: str | None, options: ReadOptions
-) -> tuple[pd.DataFrame, Notation]:
+) -> LabTable:
     position = _header_position(sheet, known, id_column)
     header = sheet.head[position]
     rows = [row for row in sheet.rows_from(position + 1) if row.cells != header.cells]
@@ -217,13 +134,15 @@ def _read_table(
                 f"{width}; the line has a stray separator or a decimal comma"
             )
     cells = [[row.cell(column) for column in range(width)] for row in rows]
-    return text_table(names, cells), sheet.notation(rows[:1000], options.decimal)
+    return LabTable(
+        sheet.name, text_table(names, cells), sheet.notation(rows[:1000], options.decimal)
+    )
 
 
 def _header_position(sheet: Sheet, known: set[str], id_column: str | None) -> int:
     """Choose, of the rows above the first known sample, the one that most looks like names."""
     rows = [row.trimmed()[:100] for row in sheet.head]
-    is_sample = [not known.isdisjoint(map(_as_spreadsheets_do, row)) for row in rows]
+    is_sample = [not known.isdisjoint(map(loosest, row)) for row in rows]
     first_sample = next((n for n in range(1, len(rows)) if is_sample[n]), min(len(rows), 10))
 
     def likeness(position: int) -> tuple[bool, int, int]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError, suggestion
-from phytospec.io.numerals import NO_DATA_VALUES, NOT_AVAILABLE, Notation
+from phytospec.io.numerals import DOUBTFUL, NO_DATA_VALUES, NOT_AVAILABLE, Notation
 from phytospec.io.tables.bands import AXIS_NAME
 from phytospec.io.wording import counted, named
 
@@ -38,6 +38,12 @@ _FILE_SUFFIX = re.compile(
 )
 # Leading zeros and very long numbers are codes, which a number type would change.
 _CODE = re.compile(r"0\d+|\d{16,}")
+_CODE_TITLE = re.compile(
+    r"(?:sub)?(?:plot|block|line|genotype|accession|batch|lot|.*code)[\W_]*(?:no\.?|nr\.?|number)?",
+    re.IGNORECASE,
+)
+# In plots 1.1 to 1.20, the part after the point is a count even if some are missing.
+_SMALL_COUNT = 20
 _ESCAPED_FORMULA = re.compile(r"^'(?=[=+\-@])")
 
 
@@ -141,32 +147,44 @@ def _likely_ids(table: pd.DataFrame) -> str | None:
 
 def typed(table: pd.DataFrame, notation: Notation, path: Path, notes: list[str]) -> pd.DataFrame:
     """Turn the columns that hold only numbers into numbers. Ids and codes stay text."""
-    for name in table:
-        if name != "id" and id_rank(name) is None and notation.is_doubtful(table[name]):
-            raise InputError(
-                f"{path}, column {name!r}: {max(table[name], key=len)!r} has a point, but the "
-                "table has decimal commas; write a comma, or say --decimal comma for thousands"
-            )
     columns = {
-        name: table[name] if name == "id" else _typed_column(table[name], notation, notes)
+        name: table[name] if name == "id" else _typed_column(table[name], notation, path, notes)
         for name in table
     }
     return pd.DataFrame(columns, index=table.index)
 
 
-def _typed_column(column: pd.Series, notation: Notation, notes: list[str]) -> pd.Series:
-    cells = column.tolist()
-    numbers = [None if _CODE.fullmatch(cell) else notation.number(cell) for cell in cells]
-    words = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
-    values = np.array(numbers, dtype=np.float64)
-    if words or np.isnan(values).all():
-        if 0 < len(words) <= np.isfinite(values).sum() / 2 and not _CODE.fullmatch(words[0]):
+def _are_codes(title: str, cells: set[str]) -> bool:
+    """Say whether cells that read as numbers are names, such as plot 1.10 or line 1E2."""
+    if any(map(_CODE.fullmatch, cells)):
+        return True
+    if id_rank(title) is not None or ends_in_id(title) or _CODE_TITLE.fullmatch(title):
+        return any(
+            re.search(r"[.,]\d*[1-9]0+$|\d[eE]\d", c) or DOUBTFUL.fullmatch(c) for c in cells
+        )
+    if all(re.fullmatch(r"\d+(?:E\d+)?", cell) for cell in cells):
+        return any("E" in cell for cell in cells)
+    if not all(re.fullmatch(r"\d+\.[1-9]\d{0,2}", cell) for cell in cells):
+        return False
+    counts = {int(cell.partition(".")[2]) for cell in cells}
+    is_counting = max(counts) <= max(_SMALL_COUNT, len(counts))
+    return is_counting and min(counts) < 10 and any(count % 10 == 0 for count in counts)
+
+
+def _typed_column(column: pd.Series, notation: Notation, path: Path, notes: list[str]) -> pd.Series:
+    cells, title = column.tolist(), str(column.name)
+    numbers = {cell: notation.number(cell) for cell in dict.fromkeys(cells)}
+    words = [cell for cell in cells if numbers[cell] is None]
+    is_number = np.isfinite(np.array([numbers[cell] for cell in cells], dtype=np.float64))
+    if words or not is_number.any() or _are_codes(title, set(column[is_number])):
+        if 0 < len(words) <= is_number.sum() / 2:
             notes.append(
-                f"The column {column.name!r} is read as text, because among its numbers "
+                f"The column {title!r} is read as text, because among its numbers "
                 f"stands {named(map(repr, words))}."
             )
-        column = column.mask(column.str.casefold().isin(NOT_AVAILABLE))
-        return column if id_rank(str(column.name)) is not None else _spelt_alike(column, notes)
+        column = column.mask(column.isin(NOT_AVAILABLE))
+        return column if id_rank(title) is not None else _spelt_alike(column, notes)
+    values = notation.column(cells, f"{path}, column {title!r}")
     if (is_code := np.isin(values, NO_DATA_VALUES)).any():
         notes.append(
             f"In the column {column.name!r}, {values[is_code][0]:g} is taken to mean missing "

@@ -80,7 +80,7 @@ class Sheet:
     def notation(self, rows: Iterable[Row], decimal: Decimal | None) -> Notation:
         """Judge how numbers are written from both ends of some rows."""
         cells = (cell.strip() for row in rows for cell in row.cells[:30] + row.cells[30:][-10:])
-        return Notation.judge(cells, self.path, self.delimiter, decimal if self.delimiter else None)
+        return Notation.judge(cells, self.path, self.delimiter, decimal)
 
 
 def read_lines(path: Path, content: bytes, encoding: str | None) -> list[str]:
