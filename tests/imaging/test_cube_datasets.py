@@ -43,7 +43,7 @@ def test_means_pixels_and_pictures(load, leaf, tmp_path):
     ]
     assert_allclose(view.values, np.outer(list(BRIGHTNESS.values()), leaf), atol=1e-3)
     assert data.pixels.meta.id.value_counts().to_dict() == dict.fromkeys(BRIGHTNESS, 20)
-    assert sorted(path.stem for path in (tmp_path / "masks").iterdir()) == list(BRIGHTNESS)
+    assert [path.name for path in (tmp_path / "masks").iterdir()] == ["masks-1.png"]
 
 
 def test_cubes_of_one_sample_share_a_group(load):

@@ -2,8 +2,10 @@
 
 import re
 import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,14 +38,11 @@ def load_cubes(
     views: dict[str, Spectra] = {}
     pixels = None
     for name, lens in lenses.items():
-        prefix = f"{name}-" if source.views else ""
         rows: list[Spectra] = []
         drawn: list[Spectra] = []
-        for entry in found[name].to_dict("records"):
-            cube = _open(lens, folder, entry)
-            mask = _mask(lens, folder, entry, cube)
-            if pictures:
-                _draw(cube, mask, pictures, prefix + entry["cube"])
+        prefix = re.sub(r"[/\\:]", "_", f"{name}-") if source.views else ""
+        opened = ((entry, _open(lens, folder, entry)) for entry in found[name].to_dict("records"))
+        for entry, cube, mask in masked_cubes(opened, lens, folder, pictures, prefix):
             # Seeded by name, so that adding a cube leaves the draws from the others as they were.
             rng = np.random.default_rng([sampling.seed, zlib.crc32(entry["cube"].encode())])
             rows.append(_named(_extract(lens, cube, mask, sampling, rng), lens, entry))
@@ -86,15 +85,37 @@ def _open(lens: Lens, folder: Path, entry: dict[str, str]) -> Cube:
     return replace(cube, quantity=lens.quantity or cube.quantity)
 
 
-def _mask(lens: CubesSource, folder: Path, entry: dict[str, str], cube: Cube) -> Mask:
-    separate = lens.objects == "separate"
-    return masks.find_mask(cube, lens.mask, separate, lambda name: path_for(name, folder, entry))
+def masked_cubes(
+    cubes: Iterable[tuple[dict[str, str], Cube]],
+    lens: CubesSource,
+    folder: Path,
+    pictures: Path | None = None,
+    prefix: str = "",
+) -> Iterator[tuple[dict[str, str], Cube, Mask]]:
+    """Mask the cubes of `find_cubes` one by one. At the end, draw them and name all that failed."""
+    previews = []
+    failed: dict[str, list[str]] = {}
+    for entry, cube in cubes:
+        mask, locate = None, partial(path_for, folder=folder, entry=entry)
+        try:
+            mask = masks.find_mask(cube, lens.mask, lens.objects == "separate", locate)
+        except InputError as error:
+            cause = str(error).removeprefix(f"{cube.name}: ")
+            failed.setdefault(cause, []).append(entry["cube"])
+        if pictures:
+            from phytospec.imaging import picture  # matplotlib is slow to import
 
-
-def _draw(cube: Cube, mask: Mask, pictures: Path, name: str) -> None:
-    from phytospec.imaging.picture import draw_mask  # matplotlib is slow to import
-
-    draw_mask(cube, mask, pictures / (re.sub(r"[/\\:]", "_", name) + ".png"), name)
+            previews.append(picture.Preview.of(cube, mask, entry["cube"]))
+        if mask and not failed:
+            yield entry, cube, mask
+    if pictures:
+        picture.draw_masks(previews, pictures, prefix)
+    if failed:
+        (cause, names), *others = failed.items()
+        message = f"{folder / lens.path}: no mask for {', '.join(names)}: {cause}"
+        if rest := [name for _, names in others for name in names]:
+            message += f". Nor for {', '.join(rest)} (the first: {others[0][0]})"
+        raise InputError(message)
 
 
 def _extract(

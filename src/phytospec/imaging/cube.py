@@ -162,6 +162,13 @@ def mean_of_known(values: NDArray, axis: int) -> NDArray:
         return values.sum(axis, where=known) / known.sum(axis, dtype=values.dtype)
 
 
+def median_of_known(spectra: NDArray) -> NDArray:
+    """Return each band's median over the rows that have it; NaN where none has."""
+    # NaN sorts last.
+    middle = (~np.isnan(spectra)).sum(axis=0) // 2
+    return np.take_along_axis(np.sort(spectra, axis=0), middle[None], axis=0)[0]
+
+
 def _measure(scene: Scan, scale: float | None) -> tuple[Quantity, float]:
     """Return what an unreferenced scene holds, and the number to divide it by."""
     divisor = scale or scene.scale

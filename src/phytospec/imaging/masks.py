@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
 
 from phytospec.errors import InputError, suggestion
-from phytospec.imaging.cube import Block, Cube, mean_of_known
-from phytospec.imaging.formats import open_scan
+from phytospec.imaging.cube import Block, Cube, mean_of_known, median_of_known
+from phytospec.imaging.mask_files import mask_values
 
 MAX_PIXELS = 50_000_000
 MAX_OBJECTS = 65_535
@@ -22,6 +21,9 @@ _GREEN_NDVI, _FLAT_NDVI = 0.3, 0.1
 _SPECK = 0.02  # of the largest region's area
 _FRAME_LINES = 16
 _LEAST_SEPARATION = 4  # cutting one hump of values in two gives 2.6 to 3.5
+# A flank shows this share of its object's spectrum, and this many SDs more than the background.
+_FLANK_SHARE, _FLANK_SDS = 0.2, 6
+_MOST_GROWTH = 3  # times an object's area; more is a second background, not a flank
 _OTHER_MASKS = "set mask to vegetation, to all, to a rule such as '800 > 0.2', or to a mask file"
 _RULE = re.compile(r"\s*(\d+\.?\d*)\s*(?:nm)?\s*([<>])=?\s*(-?\d*\.?\d+)\s*")
 
@@ -71,8 +73,9 @@ def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
     """Find what differs from the background, be that dark or bright.
 
     The background is the median spectrum of the image's frame, and Otsu's threshold divides the
-    pixels by their distance from it. Specks and each region's rim of mixed pixels are dropped; so
-    are colourless regions, such as a panel or a label, where the image also shows green ones.
+    pixels by their distance from it, in which noisy bands count for less. Each object then gains
+    its shaded flanks. Specks and each region's rim of mixed pixels are dropped; so are colourless
+    regions, such as a panel or a label, where the image also shows green ones.
 
     Parameters
     ----------
@@ -80,35 +83,39 @@ def automatic_mask(cube: Cube, separate: bool = False) -> Mask:
         Number the connected regions in reading order. Otherwise they are all object 1.
     """
     _check_size(cube)
-    n_bands = cube.shape[2]
-    # The ends of a camera's range are mostly noise.
-    bands = np.unique(np.linspace(0.1 * n_bands, 0.9 * n_bands, 24).astype(int))
-    background = _frame_median(cube)
-    if _sees_red_edge(cube) and _is_leaf(background, cube):
+    frame = frame_pixels(cube)
+    background = median_of_known(frame)
+    if _sees_red_edge(cube) and _is_leaf(background[None, None], cube):
         raise InputError(f"{cube.name}: the image's edges look like leaf; {_OTHER_MASKS}")
+    bands, weights = _telling_bands(frame)
     distance = np.empty(cube.shape[:2], np.float32)
     ndvi_percent = np.zeros(cube.shape[:2], np.int8)
     for start, block in cube.blocks():
         rows = slice(start, start + len(block))
-        distance[rows] = mean_of_known(np.abs(block[..., bands] - background[..., bands]), axis=2)
+        distance[rows] = mean_of_known(
+            np.abs(block[..., bands] - background[bands]) * weights**2, axis=2
+        )
         if _sees_red_edge(cube):
             ndvi_percent[rows] = 100 * np.nan_to_num(_ndvi(block, cube))
     # The root keeps a glint or a bright panel from drawing the threshold above a dim object.
     np.sqrt(distance, out=distance)
     threshold, separation = _otsu(distance)
-    found, dead = distance > threshold, np.isnan(distance)
+    distinct, dead = distance > threshold, np.isnan(distance)
     del distance
     unclear = InputError(
         f"{cube.name}: no object stands out from a plain background; {_OTHER_MASKS}"
     )
     if separation < _LEAST_SEPARATION:
         raise unclear
-    found = _cleaned(found, dead, cube)
-    del dead
-    n_flat = _drop_flat_regions(found, ndvi_percent, cube)
+    found = _cleaned(distinct, dead, cube)
+    flat = _flat_regions(found, ndvi_percent, cube)
+    found &= ~flat
+    del ndvi_percent
     if np.r_[found[0], found[-1], found[:, 0], found[:, -1]].mean() > 0.3:
         raise unclear
-    notes = ("Colourless regions beside the leaves are masked out.",) if n_flat else ()
+    notes = ("Colourless regions beside the leaves are masked out.",) if flat.any() else ()
+    distinct |= _like_objects(cube, found, frame, bands, weights)
+    found |= _flanks(found, _cleaned(distinct, dead, cube, speck=0), flat, separate, cube.name)
     return Mask(_numbered(found, separate, cube.name), notes)
 
 
@@ -156,13 +163,13 @@ def whole_mask(cube: Cube) -> Mask:
 
 
 def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
-    """Read a PNG, TIFF or one-band ENVI mask, in which black, clear or 0 is background.
+    """Read a PNG, TIFF, NumPy or one-band ENVI mask, in which black, clear or 0 is background.
 
     With `separate`, a mask of object numbers keeps them; a black-and-white or colour one is
     divided into its connected regions.
     """
     _check_size(cube)
-    values = _mask_values(path, *cube.shape[:2])
+    values = mask_values(path, *cube.shape[:2])
     if not ((values >= 0) & (values <= MAX_OBJECTS) & (values == values.round())).all():
         raise InputError(f"{path}: a mask holds whole numbers from 0 to {MAX_OBJECTS:,}")
     if not values.any():
@@ -170,37 +177,6 @@ def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
     if separate and values.max() != values[values > 0].min():
         return Mask(values.astype(np.uint16))
     return Mask(_numbered(values > 0, separate, str(path)))
-
-
-def _mask_values(path: Path, lines: int, samples: int) -> NDArray:
-    def check(*shape: int) -> None:
-        if shape != (lines, samples):
-            raise InputError(
-                f"{path}: the mask is {shape[1]} pixels wide and {shape[0]} high, "
-                f"but its cube has {samples} samples and {lines} lines"
-            )
-
-    if path.suffix.lower() in (".jpg", ".jpeg"):
-        raise InputError(f"{path}: JPEG blurs a mask; save it as PNG")
-    if path.suffix.lower() not in (".png", ".tif", ".tiff", ".bmp"):
-        scan = open_scan(path)
-        check(*scan.shape[:2])
-        if scan.shape[2] != 1:
-            raise InputError(f"{path}: a mask has one band, not {scan.shape[2]}")
-        return np.nan_to_num(scan.read(0, lines)[..., 0])
-    try:
-        with Image.open(path) as image:
-            check(image.height, image.width)
-            if image.mode in ("I", "I;16", "I;16B", "F"):
-                return np.asarray(image)
-            colours = np.asarray(image.convert("RGBA"))
-    except (OSError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: cannot be read as an image ({error})") from error
-    level = colours[..., :3].max(axis=2) * (colours[..., 3] > 127)
-    if (colours[..., 0] != colours[..., 1]).any() or (colours[..., 0] != colours[..., 2]).any():
-        return (level > 0).view(np.uint8)
-    # Greys beside pure white are a brush's soft edge, not object numbers.
-    return (level > 127).view(np.uint8) if level.max() == 255 else level
 
 
 def _check_size(cube: Cube) -> None:
@@ -235,18 +211,67 @@ def _is_leaf(pixel: Block, cube: Cube) -> bool:
     return bool((peak & _is_green(pixel, cube)).all())
 
 
-def _frame_median(cube: Cube) -> Block:
+def frame_pixels(cube: Cube) -> Block:
+    """Return the (n, n_bands) spectra of some pixels around the image's edge."""
     last = cube.shape[0] - 1
     spread = np.linspace(0, cube.shape[1] - 1, _FRAME_LINES).astype(int)
-    frame = np.concatenate(
+    return np.concatenate(
         [
             cube.read(line, line + 1)[0, spread if line in (0, last) else [0, -1]]
             for line in np.linspace(0, last, _FRAME_LINES).astype(int)
         ]
     )
-    # NaN sorts last, so this is the median of the known values, or NaN if there are none.
-    middle = (~np.isnan(frame)).sum(axis=0) // 2
-    return np.take_along_axis(np.sort(frame, axis=0), middle[None], axis=0)[None]
+
+
+def _telling_bands(frame: Block) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Return some bands, with weights that fall below 1 where the frame is noisier than usual."""
+    n_bands = frame.shape[1]
+    # The ends of a camera's range are mostly noise.
+    bands = np.unique(np.linspace(0.1 * n_bands, 0.9 * n_bands, 24).astype(int))
+    noise = np.nan_to_num(mean_of_known(np.abs(frame - median_of_known(frame))[:, bands], axis=0))
+    usual = np.median(noise) + np.float32(1e-20)
+    return bands, usual / np.maximum(noise, usual)
+
+
+def _like_objects(
+    cube: Cube, found: Flags, frame: Block, bands: NDArray[np.intp], weights: NDArray
+) -> Flags:
+    """Find the pixels that show the objects' spectrum, however dimly.
+
+    Each pixel is fitted as a sum of that spectrum and the background's. So a shadow, which is
+    only dimmer background, shows none of it.
+    """
+    lines = np.flatnonzero(found.any(axis=1))
+    some = lines[:: -(-len(lines) // _FRAME_LINES)]
+    typical = median_of_known(
+        np.concatenate([cube.read(n, n + 1)[0, found[n]][:, bands] for n in some])
+    )
+    background = median_of_known(frame[:, bands])
+    parts = np.nan_to_num(np.array([background, typical]), nan=0) * weights
+    unmixing = weights * np.linalg.pinv(parts)[:, 1]
+
+    def share(pixels: Block) -> NDArray:
+        return np.nan_to_num(pixels[..., bands] - background) @ unmixing
+
+    least = max(_FLANK_SHARE, _FLANK_SDS * 1.48 * float(np.median(np.abs(share(frame)))))
+    like = np.empty_like(found)
+    for start, block in cube.blocks():
+        like[start : start + len(block)] = share(block) > least
+    return like
+
+
+def _flanks(found: Flags, wider: Flags, flat: Flags, separate: bool, name: str) -> Flags:
+    """Keep the regions of `wider` that only enlarge objects: they add none, and join none."""
+    regions, count = _regions(wider, name)
+    core = _sums(regions, count, found)
+    kept = (_sums(regions, count) <= _MOST_GROWTH * core) & (_sums(regions, count, flat) == 0)
+    if separate:
+        objects, n_objects = _regions(found, name)
+        region_of = np.zeros(n_objects + 1, np.uint16)
+        region_of[objects[found]] = regions[found]
+        kept &= np.bincount(region_of[1:], minlength=count + 1) == 1
+    kept[0] = False
+    return _looked_up(kept, regions)
 
 
 def _otsu(image: NDArray) -> tuple[float, float]:
@@ -262,7 +287,7 @@ def _otsu(image: NDArray) -> tuple[float, float]:
     return values[best : best + 2].mean(), gap / np.sqrt(max(values.var() - between[best], 1e-12))
 
 
-def _cleaned(found: Flags, dead: Flags, cube: Cube) -> Flags:
+def _cleaned(found: Flags, dead: Flags, cube: Cube, speck: float = _SPECK) -> Flags:
     if dead.any():
         # A dead column of the sensor must not cut an object in two.
         found |= dead & ndimage.binary_closing(found, np.ones((1, 7)))
@@ -270,18 +295,13 @@ def _cleaned(found: Flags, dead: Flags, cube: Cube) -> Flags:
     if not count:
         raise InputError(f"{cube.name}: the mask finds no object that is 3 pixels wide or more")
     areas = _sums(regions, count)
-    areas[0] = 0
-    return _looked_up(areas >= _SPECK * areas.max(), regions)
+    return _looked_up(np.r_[False, areas[1:] >= speck * areas[1:].max()], regions)
 
 
-def _drop_flat_regions(found: Flags, ndvi_percent: NDArray[np.int8], cube: Cube) -> int:
+def _flat_regions(found: Flags, ndvi_percent: NDArray[np.int8], cube: Cube) -> Flags:
     regions, count = _regions(found, cube.name)
     ndvi = _sums(regions, count, ndvi_percent)[1:] / _sums(regions, count)[1:] / 100
-    kept = ndvi >= _FLAT_NDVI
-    if ndvi.max() <= _GREEN_NDVI:
-        return 0
-    found[:] = _looked_up(np.r_[False, kept], regions)
-    return int((~kept).sum())
+    return _looked_up(np.r_[False, (ndvi < _FLAT_NDVI) & (ndvi.max() > _GREEN_NDVI)], regions)
 
 
 def _regions(found: Flags, name: str) -> tuple[NDArray[np.uint16], int]:
