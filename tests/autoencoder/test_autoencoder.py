@@ -1,16 +1,15 @@
 import pickle
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from phytospec.autoencoder import ConvAutoencoder
-from phytospec.autoencoder import network as layers
-from phytospec.autoencoder.backend import keras, tf
-from phytospec.autoencoder.training import Trainer, forward
+from phytospec.autoencoder import ConvAutoencoder, network, training
+from phytospec.autoencoder.backend import keras
 from phytospec.errors import InputError
 
 FILTERS = (32, 16, 8, 4, 1)
@@ -23,6 +22,12 @@ def spectra():
     return 30 + random.random((100, 3)) @ shapes
 
 
+@pytest.fixture
+def standard_network(monkeypatch, pytestconfig):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath)
+    return import_module("benchmarks.autoencoder").standard_network
+
+
 def small(**settings):
     return ConvAutoencoder(**{"depth": 2, "epochs": 3, **settings})
 
@@ -33,47 +38,63 @@ def test_estimator_contract(estimator, check):
 
 
 def test_the_layers_are_the_papers():
-    encoder, decoder = layers.build_network(FILTERS, 3).layers
-    assert [layer.filters for layer in encoder.layers[::2]] == [32, 16, 8, 4, 1]
-    assert [layer.filters for layer in decoder.layers[1::2]] == [4, 8, 16, 32, 1]
+    layers = network.build_network(448, FILTERS, 3).layers
+    assert [layer.filters for layer in layers if layer.weights] == [*FILTERS, 4, 8, 16, 32, 1]
 
 
 @pytest.mark.parametrize(
     ("depth", "kernel_size", "n_features"),
     [(2, 3, 112), (3, 3, 56), (4, 3, 28), (5, 3, 14), (2, 1, 112), (3, 5, 56), (2, 7, 112)],
 )
-def test_the_folded_network_equals_the_keras_layers(depth, kernel_size, n_features):
+def test_the_folded_layers_equal_the_standard_ones(
+    standard_network, depth, kernel_size, n_features
+):
     random = np.random.default_rng(0)
-    network = layers.build_network(FILTERS[-depth:], kernel_size)
-    weights = [
-        (array + random.uniform(0, 0.1, array.shape)).astype(np.float32)
-        for array in layers.initial_weights(FILTERS[-depth:], kernel_size, seed=0)
-    ]
-    network.set_weights(weights)
-    X = random.normal(size=(5, 448, 1)).astype(np.float32)
-    bottleneck, output = forward([tf.constant(array) for array in weights], tf.constant(X[..., 0]))
-    assert bottleneck.shape == (1, n_features, 5)
-    assert np.std(output, axis=0).min() > 0
-    assert_allclose(np.transpose(bottleneck), network.layers[0](X), rtol=1e-4, atol=1e-5)
-    assert_allclose(output, network(X)[..., 0], rtol=1e-4, atol=1e-5)
+    ours = network.build_network(448, FILTERS[-depth:], kernel_size)
+    theirs = standard_network(FILTERS[-depth:], kernel_size)
+    weights = [array + random.uniform(0, 0.1, array.shape) for array in ours.get_weights()]
+    ours.set_weights(weights)
+    theirs.set_weights(weights)
+    X = random.normal(size=(5, 448)).astype(np.float32)
+    features = keras.Model(ours.input, network.features_of(ours))(X)
+    assert features.shape == (5, n_features, 1)
+    assert np.std(ours(X), axis=0).min() > 0
+    assert_allclose(features, theirs.layers[0](X[..., None]), rtol=1e-4, atol=1e-5)
+    assert_allclose(ours(X), theirs(X[..., None])[..., 0], rtol=1e-4, atol=1e-5)
 
 
-def test_training_follows_keras_fit_step_for_step():
-    X = np.random.default_rng(0).normal(size=(90, 48, 1)).astype(np.float32)
-    start = layers.initial_weights((4, 1), 3, seed=0)
-    network = layers.build_network((4, 1), 3)
-    network.set_weights(start)
-    network.compile(keras.optimizers.Adam(0.01), "mse")
-    history = network.fit(
-        X[:70], X[:70], 32, 3, verbose=0, shuffle=False, validation_data=(X[70:], X[70:])
-    ).history
+def test_training_follows_the_standard_layers_step_for_step(standard_network):
+    X = np.random.default_rng(0).normal(size=(40, 48, 1)).astype(np.float32)
+    theirs = standard_network((4, 1), 3)
+    theirs.set_weights(network.build_network(48, (4, 1), 3, seed=7).get_weights())
+    theirs.compile(keras.optimizers.Adam(0.01), "mse")
+    # One batch an epoch, so that the order of the rows does not matter.
+    expected = theirs.fit(X[:25], X[:25], 32, 6, verbose=0, validation_data=(X[25:], X[25:]))
 
-    trainer = Trainer(start, X[..., 0], n_real_bands=48, batch_size=32, learning_rate=0.01)
-    for loss, validation_loss in zip(history["loss"], history["val_loss"], strict=True):
-        assert trainer.train(np.arange(70)).loss == pytest.approx(loss, rel=1e-4)
-        assert trainer.loss(np.arange(70, 90)) == pytest.approx(validation_loss, rel=1e-4)
-    for ours, theirs in zip(trainer.weights, network.get_weights(), strict=True):
-        assert_allclose(ours, theirs, atol=1e-4)
+    ours = training.train((48, (4, 1), 3), X[:25, :, 0], X[25:, :, 0], 6, 32, 0.01, seed=7)
+    assert_allclose(ours.losses, expected.history["loss"], rtol=1e-4)
+    assert_allclose(ours.validation_losses, expected.history["val_loss"], rtol=1e-4)
+    for found, wanted in zip(ours.weights, theirs.get_weights(), strict=True):
+        assert_allclose(found, wanted, atol=1e-4)
+
+
+def test_editing_the_network_changes_what_is_trained(spectra, monkeypatch):
+    class Clipped(network.UpsampleAndConvolve):
+        def call(self, inputs):
+            return keras.ops.clip(super().call(inputs), -0.1, 0.1)
+
+    monkeypatch.setattr(network, "UpsampleAndConvolve", Clipped)
+    monkeypatch.setattr(training, "_compiled", training._compiled.__wrapped__)
+    model = small(depth=1, epochs=20, learning_rate=0.05).fit(spectra)
+    errors = (model.reconstruct(spectra) - spectra)[model.validation_rows_] / spectra.std(axis=0)
+    assert model.validation_loss_curve_[-1] == pytest.approx(np.mean(errors**2), rel=1e-3)
+    assert model.loss_curve_[-1] > 0.6
+
+
+def test_a_fit_owes_nothing_to_those_before_it(spectra):
+    first = small().fit(spectra)
+    small(learning_rate=0.03, random_state=1).fit(spectra[:80] ** 2)
+    assert_array_equal(small().fit_transform(spectra), first.transform(spectra))
 
 
 def test_it_learns_to_rebuild_spectra_of_any_band_count(spectra):
@@ -109,20 +130,22 @@ def test_another_process_trains_the_same_model_in_silence(spectra):
 
 
 @pytest.fixture
-def kill(monkeypatch):
+def kill(monkeypatch, spectra):
     """Make the first attempts start with one layer's ReLU shut."""
 
     def patch(layer, n_attempts):
-        healthy, seeds = layers.initial_weights, []
+        small().fit(spectra)  # builds the compiled network, which is not an attempt
+        seeds = []
 
-        def initial_weights(filters, kernel_size, seed):
-            weights = healthy(filters, kernel_size, seed)
+        def build_network(n_bands, filters, kernel_size, seed):
+            model = network.build_network(n_bands, filters, kernel_size, seed)
             seeds.append(seed)
             if len(seeds) <= n_attempts:
-                weights[2 * layer + 1] -= 100
-            return weights
+                bias = model.weights[2 * layer + 1]
+                bias.assign(bias - 100)
+            return model
 
-        monkeypatch.setattr(layers, "initial_weights", initial_weights)
+        monkeypatch.setattr(training, "build_network", build_network)
         return seeds
 
     return patch
@@ -141,6 +164,16 @@ def test_a_bottleneck_that_stays_dead_is_an_error_within_one_epoch(spectra, kill
     kill(layer=1, n_attempts=99)
     with pytest.raises(InputError, match="bottleneck died in all 6 attempts"):
         small(epochs=10**6).fit(spectra)
+
+
+def test_a_death_in_the_last_epoch_is_noticed(spectra, monkeypatch):
+    def strike(self, epoch, logs=None):
+        if epoch == 2:
+            self.model.weights[3].assign([-100.0])
+
+    monkeypatch.setattr(training.StopIfDead, "on_epoch_begin", strike)
+    with pytest.raises(InputError, match="bottleneck died"):
+        small(epochs=3).fit(spectra)
 
 
 def test_identical_spectra_are_refused():

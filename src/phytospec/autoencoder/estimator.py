@@ -95,13 +95,25 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             raise InputError("the autoencoder has nothing to learn: all spectra are the same")
         scaler = StandardScaler().fit(spectra)
         self.mean_, self.scale_ = scaler.mean_, scaler.scale_
-        inputs = self._inputs(spectra).astype(np.float32)
-        self._n_features_out = (inputs.shape[1] >> self.depth) * self.filters[-1]
+        inputs = self._standardised(spectra).astype(np.float32)
+        self._n_features_out = -(-self.n_features_in_ // 2**self.depth) * self.filters[-1]
+
+        from phytospec.autoencoder.training import train
 
         random = check_random_state(self.random_state)
         training_rows, self.validation_rows_ = self._split(len(spectra), groups, random)
         for n_restarts, seed in enumerate(random.randint(2**31 - 1, size=_MAX_RESTARTS + 1)):
-            if self._train(inputs, training_rows, int(seed)):
+            trained = train(
+                self._design(),
+                inputs[training_rows],
+                inputs[self.validation_rows_],
+                int(self.epochs),
+                int(self.batch_size),
+                float(self.learning_rate),
+                int(seed),
+            )
+            if trained:
+                self.weights_, self.loss_curve_, self.validation_loss_curve_ = trained
                 self.n_restarts_ = n_restarts
                 return self
         raise InputError(
@@ -115,7 +127,7 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def reconstruct(self, X: ArrayLike) -> Floats:
         """Return X as the decoder rebuilds it from those features, in the unit of X."""
-        return self._apply(X, decode=True)[:, : self.n_features_in_] * self.scale_ + self.mean_
+        return self._apply(X, decode=True) * self.scale_ + self.mean_
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(getattr(self, "weights_", None))
@@ -140,12 +152,12 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             include_boundaries="left",
         )
 
-    def _encoder_filters(self) -> tuple[int, ...]:
-        return tuple(int(n_filters) for n_filters in self.filters[-self.depth :])
+    def _design(self) -> tuple[int, tuple[int, ...], int]:
+        filters = tuple(int(n_filters) for n_filters in self.filters[-self.depth :])
+        return self.n_features_in_, filters, int(self.kernel_size)
 
-    def _inputs(self, spectra: Floats) -> Floats:
-        filling = -spectra.shape[1] % 2**self.depth
-        return np.pad((spectra - self.mean_) / self.scale_, ((0, 0), (0, filling)), mode="edge")
+    def _standardised(self, spectra: Floats) -> Floats:
+        return (spectra - self.mean_) / self.scale_
 
     def _split(
         self, n_samples: int, groups: ArrayLike | None, random: np.random.RandomState
@@ -159,45 +171,18 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         held_out = random.permutation(n_groups)[members] < n_held_out
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def _train(self, inputs: NDArray[np.float32], rows: Indices, seed: int) -> bool:
-        """Train from one seed; return false as soon as the network is dead."""
-        from phytospec.autoencoder.backend import tf
-        from phytospec.autoencoder.network import initial_weights
-        from phytospec.autoencoder.training import Trainer
-
-        shuffler = np.random.default_rng(seed)
-        losses = np.full((2, self.epochs), np.nan)
-        with tf.device("CPU"):
-            weights = initial_weights(self._encoder_filters(), self.kernel_size, seed)
-            trainer = Trainer(
-                weights, inputs, self.n_features_in_, self.batch_size, self.learning_rate
-            )
-            for epoch in range(self.epochs):
-                seen = trainer.train(shuffler.permutation(rows))
-                if not seen.alive:
-                    return False
-                losses[0, epoch] = seen.loss
-                if len(self.validation_rows_):
-                    losses[1, epoch] = trainer.loss(self.validation_rows_)
-            # It may have died during the last epoch.
-            if not trainer.rehearse(rows).alive:
-                return False
-            self.weights_ = trainer.weights
-        self.loss_curve_, self.validation_loss_curve_ = losses
-        return True
-
     def _apply(self, X: ArrayLike, decode: bool) -> Floats:
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)
 
-        from phytospec.autoencoder.backend import tf
-        from phytospec.autoencoder.network import build_network
+        from phytospec.autoencoder.backend import keras, tf
+        from phytospec.autoencoder.network import build_network, features_of
 
         with tf.device("CPU"):
             # In single precision a spectrum's features would depend on its place in the batch.
-            network = build_network(self._encoder_filters(), self.kernel_size, dtype="float64")
+            network = build_network(*self._design(), dtype="float64")
             network.set_weights(self.weights_)
-            model = network if decode else network.get_layer("encoder")
+            model = network if decode else keras.Model(network.input, features_of(network))
             batches = gen_batches(len(spectra), max(_VALUES_AT_ONCE // spectra.shape[1], 1))
-            outputs = [model(self._inputs(spectra[rows])[..., None]).numpy() for rows in batches]
+            outputs = [model(self._standardised(spectra[rows])).numpy() for rows in batches]
         return np.concatenate(outputs).reshape(len(spectra), -1)

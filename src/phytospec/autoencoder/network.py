@@ -1,53 +1,38 @@
-"""The network as Keras layers."""
+"""The network: the one Keras model that is trained, encodes and reconstructs."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phytospec.autoencoder.backend import keras
-
-Weights = list[NDArray[np.float32]]
+from phytospec.autoencoder.layers import ConvolveAndPool, UpsampleAndConvolve
 
 
 def build_network(
-    filters: tuple[int, ...], kernel_size: int, seed: int = 0, dtype: str = "float32"
-) -> keras.Sequential:
-    """Return the encoder followed by the decoder, for input of shape (n_samples, n_bands, 1).
-
-    The band count must be a multiple of 2 ** len(filters).
-    """
+    n_bands: int, filters: tuple[int, ...], kernel_size: int, seed: int = 0, dtype: str = "float32"
+) -> keras.Model:
+    """Return a model from (n_samples, n_bands) spectra to their reconstruction."""
     seeds = np.random.default_rng(seed)
 
-    def convolution(kind: type, n_filters: int, activation: str | None) -> keras.Layer:
-        return kind(
-            n_filters,
-            kernel_size,
-            padding="same",
-            activation=activation,
-            kernel_initializer=keras.initializers.GlorotUniform(int(seeds.integers(2**31))),
-            dtype=dtype,
-        )
+    def glorot() -> keras.Initializer:
+        return keras.initializers.GlorotUniform(int(seeds.integers(2**31)))
 
-    layers = keras.layers
-    encoder, decoder = [], []
+    spectra = keras.Input((n_bands,), dtype=dtype)
+    filled = np.pad(np.arange(n_bands), (0, -n_bands % 2 ** len(filters)), mode="edge")
+    signal = keras.ops.take(spectra, filled, axis=1)[..., None]
     for n_filters in filters:
-        encoder.append(convolution(layers.Conv1D, n_filters, "relu"))
-        encoder.append(layers.MaxPooling1D(2, dtype=dtype))
+        bottleneck = ConvolveAndPool(n_filters, kernel_size, glorot(), dtype=dtype)
+        signal = bottleneck(signal)
+    # Its inputs are not negative, so with positive weights the bottleneck starts alive.
+    bottleneck.kernel.assign(keras.ops.abs(bottleneck.kernel))
+    signal = keras.layers.Identity(name="features", dtype=dtype)(signal)
+
     # The output is linear because standardised spectra are negative half the time.
     for n_filters, activation in [*((n, "relu") for n in reversed(filters[:-1])), (1, None)]:
-        decoder.append(layers.UpSampling1D(2, dtype=dtype))
-        decoder.append(convolution(layers.Conv1DTranspose, n_filters, activation))
-    return keras.Sequential(
-        [
-            keras.Input((None, 1), dtype=dtype),
-            keras.Sequential(encoder, name="encoder"),
-            keras.Sequential(decoder, name="decoder"),
-        ]
-    )
+        signal = UpsampleAndConvolve(
+            n_filters, kernel_size, glorot(), activation=activation, dtype=dtype
+        )(signal)
+    return keras.Model(spectra, signal[:, :n_bands, 0])
 
 
-def initial_weights(filters: tuple[int, ...], kernel_size: int, seed: int) -> Weights:
-    """Return Keras's starting weights, changed so that the bottleneck starts alive."""
-    weights = build_network(filters, kernel_size, seed).get_weights()
-    bottleneck = 2 * (len(filters) - 1)
-    weights[bottleneck] = np.abs(weights[bottleneck])
-    return weights
+def features_of(network: keras.Model) -> keras.KerasTensor:
+    """The bottleneck's output, of shape (n_samples, n_features, n_filters)."""
+    return network.get_layer("features").output
