@@ -51,9 +51,10 @@ class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
         spectra = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
-        self.manifold_ = Manifold.fit(self._fit_edges(spectra), self.n_neighbors, self.n_components)
-        self.embedding_ = self.manifold_.coordinates
-        self.n_connected_components_ = self.manifold_.n_pieces
+        manifold = Manifold.fit(self._fit_edges(spectra), self.n_neighbors, self.n_components)
+        self.manifold_ = vars(manifold)  # plain arrays, so that a model file needs no more trust
+        self.embedding_ = manifold.coordinates
+        self.n_connected_components_ = manifold.n_pieces
         self._n_features_out = self.n_components
         return self
 
@@ -65,8 +66,8 @@ class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """Place new spectra in the embedding, each without regard to the others."""
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)
-        batches = gen_batches(len(spectra), _ROWS_AT_ONCE)
-        return np.vstack([self.manifold_.place(self._edges(spectra[rows])) for rows in batches])
+        manifold, batches = Manifold(**self.manifold_), gen_batches(len(spectra), _ROWS_AT_ONCE)
+        return np.vstack([manifold.place(self._edges(spectra[rows])) for rows in batches])
 
     def _fit_edges(self, spectra: Floats) -> Edges:
         """Learn all that depends on neither k nor q, and return the training spectra's edges."""

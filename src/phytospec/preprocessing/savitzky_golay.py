@@ -88,16 +88,21 @@ class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             _filter_matrix(wavelengths[bands], self.window, self.order, self.derivative)
             for bands in segments(wavelengths)
         ]
-        self.filter_ = sparse.block_diag(runs, format="csr")
+        matrix = sparse.block_diag(runs, format="csr")
+        self.entries_ = matrix.data, matrix.indices, matrix.indptr  # skops trusts no sparse array
         return self
+
+    @property
+    def filter_(self) -> sparse.csr_array:
+        return sparse.csr_array(self.entries_, (self.n_features_in_, self.n_features_in_))
 
     def transform(self, X: ArrayLike) -> Floats:
         """Filter each row of X, of shape (n_samples, n_bands)."""
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)
-        filtered = np.empty(spectra.shape)
+        matrix, filtered = self.filter_, np.empty(spectra.shape)
         step = max(_VALUES_AT_ONCE // spectra.shape[1], 8)
         for start in range(0, len(spectra), step):
             rows = slice(start, start + step)
-            filtered[rows] = (self.filter_ @ spectra[rows].T).T
+            filtered[rows] = (matrix @ spectra[rows].T).T
         return filtered
