@@ -1,20 +1,18 @@
 """The options that cubes take, and what `phytospec predict` does with a cube."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from phytospec.imaging import Cube
     from phytospec.modeling.model import Model
 
 _OPTIONS = ("white", "dark", "white_reflectance", "mask", "band_axis")
-_SHARED_OPTIONS = ("scale", "quantity", "wavelengths", "variable")
+_SHARED_OPTIONS = ("scale", "quantity", "wavelengths", "sheet")
 _MAP_SUFFIXES = (".hdr", ".img", ".png", ".tif")
 
 
@@ -36,11 +34,10 @@ def cube_options(arguments: argparse.Namespace) -> list[str]:
 
 
 def open_given_cube(
-    path: Path, arguments: argparse.Namespace, likely_wavelengths: "NDArray | None" = None
+    path: Path, arguments: argparse.Namespace, likely_bands: int | None = None
 ) -> "Cube":
     """Open a cube as the options say."""
-    from dataclasses import replace
-
+    from phytospec.cli.reading import reading_options
     from phytospec.imaging import CubeOptions, open_cube
 
     given: dict[str, Any] = reading_options(arguments)
@@ -52,8 +49,8 @@ def open_given_cube(
     options = CubeOptions(
         wavelengths=given.get("wavelengths"),
         band_axis=arguments.band_axis,
-        variable=given.get("variable"),
-        likely_wavelengths=likely_wavelengths,
+        variable=given.get("sheet"),
+        likely_bands=likely_bands,
     )
     references = (arguments.white, arguments.dark)
     cube = open_cube(
@@ -62,6 +59,27 @@ def open_given_cube(
     # Only references, a scale or the values themselves make a cube reflectance.
     named = given.get("quantity", "reflectance")
     return cube if named == "reflectance" else replace(cube, quantity=named)
+
+
+def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":
+    n_bands = len(model.wavelengths)
+    cube = open_given_cube(arguments.data, arguments, n_bands)
+    if model.quantity == "reflectance" and cube.quantity != "reflectance":
+        raise InputError(
+            f"{arguments.data}: the model takes reflectance, but the cube's quantity is "
+            f"{cube.quantity}; give --white and --dark, or --scale for the value of 100%"
+        )
+    if cube.has_wavelengths or not model.has_wavelengths:
+        return cube
+    if cube.shape[2] != n_bands:
+        raise InputError(
+            f"{arguments.data}: has {cube.shape[2]} bands without wavelengths, and the model "
+            f"takes {n_bands}; give them with --wavelengths"
+        )
+    note = f"The cube has no wavelengths; its {n_bands} bands are taken for the model's."
+    return replace(
+        cube, wavelengths=model.wavelengths, has_wavelengths=True, notes=(*cube.notes, note)
+    )
 
 
 def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
@@ -73,14 +91,7 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     from phytospec.output import claiming
     from phytospec.reporting.maps import draw_map
 
-    cube = open_given_cube(
-        arguments.data, arguments, model.wavelengths if model.has_wavelengths else None
-    )
-    if model.quantity == "reflectance" and cube.quantity != "reflectance":
-        raise InputError(
-            f"{arguments.data}: the model takes reflectance, but the cube's quantity is "
-            f"{cube.quantity}; give --white and --dark, or --scale for the value of 100%"
-        )
+    cube = _cube_for(model, arguments)
     out: Path = arguments.out
     if out.suffix.lower() not in (*_MAP_SUFFIXES, ".csv"):
         out = out.with_name(f"{out.name}.hdr")

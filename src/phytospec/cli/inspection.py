@@ -1,17 +1,25 @@
 """What `phytospec inspect` prints and draws."""
 
+import argparse
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from phytospec.cli.cubes import cube_options, open_given_cube
+from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
 from phytospec.grid import segments
+from phytospec.imaging import Cube, is_cube
 from phytospec.io import read_spectra
 from phytospec.io.checks import suspicions
-from phytospec.io.envi_header import EnviHeader, find_header, read_header
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.wording import counted, named
+from phytospec.output import claiming, replacing
 from phytospec.spectra import Spectra
 
 _MOST_COLUMNS = 40
@@ -19,38 +27,66 @@ _MOST_LINES = 200
 _PIXELS_A_SIDE = 14
 
 
-def inspect(path: Path, options: dict[str, object], plot: Path | None) -> str:
-    """Describe point spectra, a cube or a data set, and draw them if asked."""
+def inspect(arguments: argparse.Namespace) -> str:
+    """Describe point spectra, cubes or a data set, and draw them if asked."""
+    path, plot, options = arguments.path, arguments.plot, reading_options(arguments)
+    given = [*options, *cube_options(arguments)]
+    if arguments.mask and not arguments.masks:
+        raise InputError("--mask says how to find the masks; add --masks DIR to draw them")
     is_described = path.suffix in (".yaml", ".yml") or (path / "dataset.yaml").is_file()
-    if is_described and not (options and path.is_dir()):
-        _refuse_options(path, options, "takes its settings from the description")
-        lines, views = _dataset(path)
-    elif path.is_file() and find_header(path) and not (header := read_header(path)).is_library:
-        _refuse_options(path, options, "is a cube")
-        lines, views = _cube(header)
-    else:
-        try:
-            spectra = read_spectra(path, **options)
-        except NoSpectraError:
-            if plot or not (cubes := sorted(path.rglob("*.hdr"))):
-                raise
-            return "\n".join([str(path), *_cube_list(path, cubes)])
-        lines, views = _spectra(spectra, spectra.notes), {"": spectra}
+    with _mask_sheets(arguments.masks, arguments.force) as pictures:
+        if is_described and not (given and path.is_dir()):
+            _refuse_options(path, given, "takes its settings from the description")
+            lines, views = _dataset(path, pictures)
+        elif is_cube(path):
+            lines, views = _cube(open_given_cube(path, arguments))
+            _draw_masks([path], arguments, pictures)
+        elif path.is_dir() and (pictures or cube_options(arguments)):
+            lines, views = _cube_folder(arguments, pictures), {}
+        else:
+            _refuse_options(path, cube_options(arguments), "is not a cube")
+            try:
+                spectra = read_spectra(path, **options)
+                lines, views = _spectra(spectra, spectra.notes), {"": spectra}
+            except NoSpectraError as refusal:
+                lines, views = _cube_folder(arguments, None, refusal), {}
+        if pictures and not any(pictures.iterdir()):
+            raise InputError(f"{path}: has no cubes, so there are no masks to draw")
+    if arguments.masks:
+        lines += ["", f"Drew the masks in {arguments.masks}."]
     if plot:
-        _draw(views, path.resolve().name, plot)
+        with claiming([plot], [], arguments.force, "inspect"):
+            _draw(views, path.resolve().name, plot)
         lines += ["", f"Wrote {plot}."]
     return "\n".join([str(path), *lines])
 
 
-def _refuse_options(path: Path, options: dict[str, object], reason: str) -> None:
-    if options:
-        raise InputError(f"{path}: {reason}, so these options do not apply: {named(options)}")
+def _refuse_options(path: Path, names: list[str], reason: str) -> None:
+    if names:
+        raise InputError(f"{path}: {reason}, so these options do not apply: {named(names)}")
 
 
-def _dataset(path: Path) -> tuple[list[str], dict[str, Spectra]]:
+@contextmanager
+def _mask_sheets(folder: Path | None, force: bool) -> Iterator[Path | None]:
+    """Yield a place to draw in. The sheets reach `folder` even if some cube had no mask."""
+    if folder is None:
+        yield None
+        return
+    with tempfile.TemporaryDirectory() as drafts:
+        try:
+            yield Path(drafts)
+        finally:
+            sheets = {folder / sheet.name: sheet for sheet in Path(drafts).iterdir()}
+            with claiming(list(sheets), [], force, "inspect"):
+                for path, sheet in sheets.items():
+                    with replacing(path) as made:
+                        shutil.copyfile(sheet, made)
+
+
+def _dataset(path: Path, pictures: Path | None) -> tuple[list[str], dict[str, Spectra]]:
     from phytospec.datasets.load import load_dataset
 
-    dataset = load_dataset(path)
+    dataset = load_dataset(path, pictures=pictures)
     targets = (
         f"{name} ({', '.join(filter(None, (target.task, target.unit)))})"
         for name, target in dataset.targets.items()
@@ -65,11 +101,8 @@ def _dataset(path: Path) -> tuple[list[str], dict[str, Spectra]]:
     return lines + _section("Notes", dataset.notes), dataset.views
 
 
-def _cube(header: EnviHeader) -> tuple[list[str], dict[str, Spectra]]:
-    """Describe a cube, and take a spread of its raw pixels as spectra."""
-    from phytospec.imaging.cube import open_cube
-
-    cube = open_cube(header.path)
+def _cube(cube: Cube) -> tuple[list[str], dict[str, Spectra]]:
+    """Describe a cube, and take a spread of its pixels as spectra."""
     n_lines, n_samples, _ = cube.shape
     lines = range(0, n_lines, -(-n_lines // _PIXELS_A_SIDE))
     pixels = np.concatenate(
@@ -80,8 +113,8 @@ def _cube(header: EnviHeader) -> tuple[list[str], dict[str, Spectra]]:
         pixels.astype(float), cube.wavelengths, meta, cube.quantity, cube.has_wavelengths
     )
     advice = "To get spectra from it, describe it in a dataset.yaml"
-    advice += "." if cube.quantity == "reflectance" else ", with its white and dark references."
-    storage = f"{header.interleave.upper()}, {header.dtype.name}"
+    advice += "." if cube.quantity == "reflectance" else ", with any white and dark references."
+    storage = cube.scan.dtype.name
     return [
         _fact("Cube", f"{counted(n_lines, 'line')} of {counted(n_samples, 'pixel')} ({storage})"),
         _fact("Bands", _bands(sample)),
@@ -90,14 +123,42 @@ def _cube(header: EnviHeader) -> tuple[list[str], dict[str, Spectra]]:
     ], {"": sample}
 
 
-def _cube_list(folder: Path, paths: list[Path]) -> list[str]:
-    sizes = [
-        f"{header.path.relative_to(folder).as_posix()}: {counted(header.lines, 'line')} of "
-        f"{counted(header.samples, 'pixel')}, {counted(header.bands, 'band')}"
-        for header in map(read_header, paths)
-    ]
+def _cube_folder(
+    arguments: argparse.Namespace, pictures: Path | None, refusal: InputError | None = None
+) -> list[str]:
+    from phytospec.datasets.cube_files import cubes_in
+
+    folder = arguments.path
+    references = [path for path in (arguments.white, arguments.dark) if path]
+    if not (paths := cubes_in(folder, references) if folder.is_dir() else []):
+        raise refusal or InputError(f"{folder}: holds no cubes")
+    if arguments.plot:
+        raise InputError(f"{folder}: holds cubes; --plot draws one of them, or a dataset.yaml")
+    _draw_masks(paths, arguments, pictures)
+    sizes = []
+    for path in paths:
+        try:
+            n_lines, n_samples, n_bands = open_given_cube(path, arguments).shape
+            size = f"{counted(n_lines, 'line')} of {counted(n_samples, 'pixel')}, "
+            size += counted(n_bands, "band")
+        except InputError as error:
+            size = str(error).removeprefix(f"{path}: ")
+        sizes.append(f"{path.relative_to(folder).as_posix()}: {size}")
     advice = "Inspect one cube, or describe them in a dataset.yaml to get spectra from them."
     return [*_section("Cubes", sizes), *_section("Notes", [advice])]
+
+
+def _draw_masks(paths: list[Path], arguments: argparse.Namespace, pictures: Path | None) -> None:
+    if pictures is None:
+        return
+    from phytospec.datasets.cube_files import CubesSource
+    from phytospec.datasets.cubes import masked_cubes
+
+    lens = CubesSource.model_construct(path=str(arguments.path), mask=arguments.mask or "auto")
+    entries = ({"cube": path.stem, "file": path.as_posix()} for path in paths)
+    cubes = ((entry, open_given_cube(Path(entry["file"]), arguments)) for entry in entries)
+    for _ in masked_cubes(cubes, lens, Path(), pictures):
+        pass
 
 
 def _spectra(spectra: Spectra, notes: tuple[str, ...]) -> list[str]:

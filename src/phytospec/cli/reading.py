@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from phytospec.cli.cubes import add_cube_options
 from phytospec.errors import InputError
 from phytospec.io.options import USER_OPTIONS
 
@@ -17,6 +18,9 @@ def register(commands: argparse._SubParsersAction) -> None:
     inspect.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw the spectra (.png, .svg or .pdf)"
     )
+    inspect.add_argument("--masks", type=Path, metavar="DIR", help="draw the mask of every cube")
+    inspect.add_argument("--force", action="store_true", help="replace pictures that exist")
+    add_cube_options(inspect)
     add_reading_options(inspect)
     inspect.set_defaults(run=_inspect)
 
@@ -57,7 +61,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
     if arguments.plot and arguments.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{arguments.plot}: the name must end in .png, .svg or .pdf")
-    print(inspect(arguments.path, reading_options(arguments), arguments.plot))
+    print(inspect(arguments))
 
 
 def _convert(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """The `cubes` block of dataset.yaml, and the files that it names."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -69,7 +70,8 @@ def find_cubes(lens: Lens, folder: Path) -> pd.DataFrame:
         for glob in {_filled(template, _place_of(file), unknown="*") for file in files}
         for path in _matches(folder / glob)
     }
-    files = _cubes_among([path for path in paths if path not in not_cubes], lens, folder)
+    cubes = _cubes_among([path for path in paths if path not in not_cubes], lens.exclude_files)
+    files = [path.relative_to(folder).as_posix() for path in cubes]
     places = pd.DataFrame(map(_place_of, files), columns=["folder", "name"])
     long_names = (places["folder"] + "/" + places["name"]).str.removeprefix("./")
     names = places["name"] if places["name"].is_unique else long_names
@@ -88,6 +90,12 @@ def find_cubes(lens: Lens, folder: Path) -> pd.DataFrame:
     return table
 
 
+def cubes_in(folder: Path, references: Sequence[Path] = ()) -> list[Path]:
+    """List the cubes in and under a folder."""
+    left_out = {(find_header(path) or path).resolve() for path in references}
+    return _cubes_among([path for path in _candidates(folder) if path.resolve() not in left_out])
+
+
 def _matches(pattern: Path) -> list[Path]:
     if pattern.exists():
         return [pattern]
@@ -103,18 +111,16 @@ def _candidates(place: Path) -> list[Path]:
     return sorted(set(filter(None, found)))
 
 
-def _cubes_among(paths: list[Path], lens: Lens, folder: Path) -> list[str]:
+def _cubes_among(paths: list[Path], excluded: Sequence[str] = ()) -> list[Path]:
     """Keep the ENVI cubes, or if there are none the arrays: beside ENVI files they are exports."""
-    headers = [path for path in paths if find_header(path)]
-    cubes = headers
-    if len(headers) < len(paths) and not any(read_header(path).data_file for path in headers):
-        # A file that is to be left out may be too damaged to be asked what it holds.
-        arrays = (path for path in paths if path not in headers)
-        left_out = set(lens.exclude_files)
-        cubes = [
-            path for path in arrays if {path.name, path.stem} & left_out or is_cube(path)
-        ] or headers
-    return [path.relative_to(folder).as_posix() for path in cubes]
+    headers = [path for path in paths if path.suffix.lower() not in ARRAY_FORMATS]
+    arrays = [path for path in paths if path.suffix.lower() in ARRAY_FORMATS]
+    if not arrays or any(read_header(path).data_file for path in headers):
+        return headers
+    # A file that is to be left out may be too damaged to be asked what it holds.
+    return [
+        path for path in arrays if {path.name, path.stem} & {*excluded} or is_cube(path)
+    ] or headers
 
 
 def _place_of(file: str) -> dict[str, str]:

@@ -17,7 +17,7 @@ from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked, tile_not
 from phytospec.errors import InputError
 from phytospec.imaging import Cube, Mask, masks, object_means, open_cube, sample_pixels, tile_means
 from phytospec.imaging.formats import ARRAY_FORMATS
-from phytospec.imaging.regions import check_size
+from phytospec.imaging.regions import check_size, pixels_of_tiles
 from phytospec.io import join_labels
 from phytospec.io.wording import counted, named
 from phytospec.spectra import Spectra
@@ -45,14 +45,21 @@ def load_cubes(
         for entry, cube, mask in masked_cubes(opened, lens, folder, pictures, prefix):
             # Seeded by name, so that adding a cube leaves the draws from the others as they were.
             rng = np.random.default_rng([sampling.seed, zlib.crc32(entry["cube"].encode())])
-            rows.append(_named(_extract(lens, cube, mask, sampling, rng), lens, entry))
+            extracted = _extract(lens, cube, mask, sampling, rng)
+            rows.append(_named(extracted, lens, entry))
             _check_alike(rows, cube)
-            if lens.rows == "means" and not views and sampling.pixels_per_object:
-                some = sample_pixels(cube, mask, sampling.pixels_per_object, rng)
+            if lens.rows != "pixels" and not views and (count := sampling.pixels_per_object):
+                if lens.rows == "means":
+                    some = sample_pixels(cube, mask, count, rng)
+                else:
+                    some = pixels_of_tiles(cube, extracted, lens.tile_size, count, rng)
                 drawn.append(_named(some, lens, entry))
         if drawn:
             pixels = stacked(drawn)
-            pixels = replace(pixels, meta=pd.DataFrame({"id": pixels.meta["region"]}))
+            ids = pd.DataFrame({"id": _row_ids(pixels.meta, lens)})
+            # A new cube can be masked as these were, unless that took a file for each.
+            reading = {"mask": lens.mask if masks.is_method(lens.mask) else "all"}
+            pixels = replace(pixels, meta=ids, reading=reading)
         views[name] = _labelled(stacked(rows), lens, folder)
     first, *others = (set(view.meta["object"]) for view in views.values())
     if any(first.isdisjoint(groups) for groups in others):
@@ -160,12 +167,16 @@ def _check_alike(parts: list[Spectra], cube: Cube) -> None:
     check_size(cube, sum(map(len, parts)))
 
 
+def _row_ids(meta: pd.DataFrame, lens: CubesSource) -> pd.Series:
+    if lens.rows == "means":
+        return meta["region"]
+    return meta["region"] + ":" + meta["line"].astype(str) + ":" + meta["sample"].astype(str)
+
+
 def _labelled(spectra: Spectra, lens: CubesSource, folder: Path) -> Spectra:
     """Join the lab sheet. Rows that share one of its lines are one `object`."""
     meta = spectra.meta
-    row_ids = meta["region"]
-    if lens.rows != "means":
-        row_ids = row_ids + ":" + meta["line"].astype(str) + ":" + meta["sample"].astype(str)
+    row_ids = _row_ids(meta, lens)
     meta = meta.drop(columns=["line", "sample"], errors="ignore")
 
     def joined(ids: pd.Series) -> Spectra:

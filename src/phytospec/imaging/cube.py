@@ -40,16 +40,13 @@ class Cube:
     corrected: Lines
     kept_bands: NDArray[np.intp]
     wavelengths: NDArray[np.float64]
+    has_wavelengths: bool
     quantity: Quantity
     notes: tuple[str, ...]
 
     @property
     def name(self) -> str:
         return self.scan.name
-
-    @property
-    def has_wavelengths(self) -> bool:
-        return self.scan.wavelengths is not None
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -82,9 +79,7 @@ def open_cube(
 ) -> Cube:
     """Open a cube, with its reference images if it holds counts. See `calibrate`."""
     scene = open_scan(Path(path), options)
-    # A reference that is a bare array has its bands where it has as many as the scene.
-    bands = np.arange(1.0, scene.shape[2] + 1) if scene.wavelengths is None else scene.wavelengths
-    alike = replace(options or CubeOptions(), likely_wavelengths=bands)
+    alike = replace(options or CubeOptions(), likely_bands=scene.shape[2])
     return calibrate(
         scene,
         open_scan(Path(white), alike) if white else None,
@@ -139,7 +134,9 @@ def calibrate(
         raise InputError(f"{scene.name}: 'bbl' marks every band as bad")
     if len(kept) < n_bands:
         notes.append(f"{n_bands - len(kept)} bands overlap others or are marked bad; left out.")
-    return Cube(scene, corrected, kept, grid[kept], quantity, tuple(notes))
+    return Cube(
+        scene, corrected, kept, grid[kept], scene.wavelengths is not None, quantity, tuple(notes)
+    )
 
 
 def fill_dead(spectra: NDArray, wavelengths: NDArray[np.float64]) -> NDArray:

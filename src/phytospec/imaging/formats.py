@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,14 +41,14 @@ class CubeOptions:
         Of an array.
     variable : str
         The array to read, where a file holds several cubes.
-    likely_wavelengths : ndarray
-        For a cube that has as many bands and no wavelengths of its own.
+    likely_bands : int
+        An array's bands are on the axis of this length, if nothing else says where they are.
     """
 
     wavelengths: Path | Sequence[float] | None = None
     band_axis: BandAxis | None = None
     variable: str | None = None
-    likely_wavelengths: NDArray[np.float64] | None = None
+    likely_bands: int | None = None
 
 
 def is_cube(path: Path) -> bool:
@@ -73,15 +73,12 @@ def open_scan(path: Path, options: CubeOptions | None = None) -> Scan:
         scan = _open_array(path, options, given)
     else:
         scan = envi.open_envi(path)
-    n_bands, likely = scan.shape[2], options.likely_wavelengths
+    n_bands = scan.shape[2]
     if given is not None:
         if len(given) not in (2, n_bands):
             raise InputError(f"{path}: has {n_bands} bands, but {len(given)} wavelengths are given")
         spread = given if len(given) == n_bands else np.linspace(given[0], given[1], n_bands)
         scan = replace(scan, wavelengths=spread)
-    elif scan.wavelengths is None and likely is not None and len(likely) == n_bands:
-        note = f"The cube has no wavelengths; its {n_bands} bands are taken for the model's."
-        scan = replace(scan, wavelengths=likely, notes=(*scan.notes, note))
     if (
         scan.wavelengths is not None
         and not (np.isfinite(grid := scan.wavelengths) & (grid > 0)).all()
@@ -116,14 +113,14 @@ def _arrays(path: Path) -> dict[str, Stored]:
 def _open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | None) -> Scan:
     found = _arrays(path)
     stored = _chosen(path, found, options.variable)
-    details = {"wavelengths": None} | stored.details
+    details: dict[str, Any] = {"wavelengths": None} | stored.details
     if given is None and details["wavelengths"] is None:
         if (own := arrays.wavelengths_among(path, found, stored)) is not None:
             details["wavelengths"] = in_nanometres(own)
         else:
             details |= _from_header_beside(path, stored)
-    known = (given, details["wavelengths"], options.likely_wavelengths)
-    n_bands = next((len(grid) for grid in known if grid is not None and len(grid) > 2), None)
+    counts = (len(grid) for grid in (given, details["wavelengths"]) if grid is not None)
+    n_bands = next((count for count in counts if count > 2), options.likely_bands)
     axis = _band_axis(path, stored, options.band_axis, n_bands)
     lines, samples = (side for n, side in enumerate(stored.shape) if n != axis)
     shape = (lines, samples, stored.shape[axis])
@@ -155,7 +152,9 @@ def _chosen(path: Path, found: dict[str, Stored], variable: str | None) -> Store
     # A colour preview is often saved beside the cube.
     cubes = {name: stored for name, stored in cubes.items() if stored.shape[2] != 3} or cubes
     if len(cubes) > 1:
-        raise InputError(f"{path}: holds the cubes {named(cubes)}; choose one with variable")
+        raise InputError(
+            f"{path}: holds the cubes {named(cubes)}; choose one with variable (--sheet)"
+        )
     return cubes.popitem()[1]
 
 
@@ -169,10 +168,13 @@ def _from_header_beside(path: Path, stored: Stored) -> dict[str, object]:
     headers = [
         header
         for header in map(read_header, own or paths)
-        if (own or not header.data_file) and not header.is_library and header.bands in stored.shape
+        if (own or not header.data_file)
+        and not header.is_library
+        and header.bands in stored.shape
+        and "wavelength" in header.fields
     ]
-    grids = [header.wavelengths for header in headers]
-    if not grids or any(grid is None or not np.array_equal(grid, grids[0]) for grid in grids):
+    grids = [grid for header in headers if (grid := header.wavelengths) is not None]
+    if len({grid.tobytes() for grid in grids}) != 1:
         return {}
     if own:
         return {"wavelengths": grids[0]}

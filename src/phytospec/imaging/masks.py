@@ -25,6 +25,7 @@ _LEAST_SEPARATION = 4  # cutting one hump of values in two gives 2.6 to 3.5
 _FLANK_SHARE, _FLANK_SDS = 0.2, 6
 _MOST_GROWTH = 3  # times an object's area; more is a second background, not a flank
 _OTHER_MASKS = "set mask to vegetation, to all, to a rule such as '800 > 0.2', or to a mask file"
+_METHODS = ("auto", "vegetation", "all")
 _RULE = re.compile(r"\s*(\d+\.?\d*)\s*(?:nm)?\s*([<>])=?\s*(-?\d*\.?\d+)\s*")
 
 Flags = NDArray[np.bool_]
@@ -48,6 +49,11 @@ class Mask:
         return {n: box for n, box in enumerate(ndimage.find_objects(self.labels), 1) if box}
 
 
+def is_method(how: str) -> bool:
+    """Say whether `find_mask` computes this mask, and needs no file."""
+    return how.lower() in _METHODS or bool(_RULE.fullmatch(how))
+
+
 def find_mask(
     cube: Cube, how: str, separate: bool = False, locate: Callable[[str], Path] = Path
 ) -> Mask:
@@ -62,7 +68,7 @@ def find_mask(
     if rule := _RULE.fullmatch(how):
         return threshold_mask(cube, float(rule[1]), float(rule[3]), rule[2] == ">", separate)
     if not (path := locate(how)).is_file():
-        hint = suggestion(how, ("auto", "vegetation", "all"))
+        hint = suggestion(how, _METHODS)
         if "<" in how or ">" in how:
             hint = "; a rule is a wavelength, < or >, and a value, as in '800 > 0.2'"
         raise InputError(f"{path}: no such mask file{hint}")

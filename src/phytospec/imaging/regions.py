@@ -11,10 +11,12 @@ from scipy import sparse
 
 from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube, fill_dead
-from phytospec.imaging.masks import Mask
+from phytospec.imaging.masks import MAX_OBJECTS, Mask
 from phytospec.spectra import Spectra
 
 MAX_VALUES = 100_000_000
+
+_SAMPLED_TILES = 4
 
 
 def object_means(cube: Cube, mask: Mask) -> Spectra:
@@ -51,6 +53,17 @@ def sample_pixels(cube: Cube, mask: Mask, count: int, rng: Generator | int = 0) 
     """Draw up to `count` different pixels from each object, with dead cells interpolated."""
     pixels = tile_means(cube, mask, 1, count, rng)
     return replace(pixels, values=fill_dead(pixels.values, pixels.wavelengths))
+
+
+def pixels_of_tiles(cube: Cube, tiles: Spectra, size: int, count: int, rng: Generator) -> Spectra:
+    """Draw about `count` pixels for each object from a few of its tiles, with the tiles' `meta`."""
+    shuffled = tiles.meta.iloc[rng.permutation(len(tiles))]
+    some = shuffled.groupby("number").head(_SAMPLED_TILES).head(MAX_OBJECTS)
+    labels = np.zeros(cube.shape[:2], np.uint16)
+    for number, (line, sample) in enumerate(zip(some["line"], some["sample"], strict=True), 1):
+        labels[line : line + size, sample : sample + size] = number
+    pixels = sample_pixels(cube, Mask(labels), -(-count // _SAMPLED_TILES), rng)
+    return replace(pixels, meta=some.iloc[pixels.meta["number"] - 1].reset_index(drop=True))
 
 
 def _choose_tiles(

@@ -25,7 +25,7 @@ def list_tiff(path: Path) -> dict[str, Stored]:
         # Pages that were appended one by one are a series each, and previews are smaller.
         first = tiff.series[0]
         parts = [series for series in tiff.series if series.shape == first.shape]
-        for page in (page for series in parts for page in series.pages):
+        for page in (page for series in parts for page in series.pages if page is not None):
             check_length(
                 path, max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
             )

@@ -6,10 +6,9 @@ its prediction scatters over each object's pixels. It is linear in each view of 
 noise averages out over a map, and a pixel costs little.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phytospec.modeling.predictor import Member, Predictor
 from phytospec.modeling.record import Floats, Record
@@ -30,11 +29,15 @@ _TOLERANCE = 0.1
 
 
 class PixelModel(Record):
-    """The parts of a `Model` that differ for pixels. `intervals` is None for classes."""
+    """The parts of a `Model` that differ for pixels. `intervals` is None for classes.
+
+    `mask` is how the training cubes were masked, and so how a new one is by default.
+    """
 
     predictor: Predictor
     intervals: ErrorBand | None
     domain: Domain
+    mask: str = "auto"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,9 @@ class _Seen:
     pixel_rows: Rows
 
 
-def fit_pixel_model(data: Training, pixels: Floats, pixel_rows: Rows, folds: list[Rows]) -> PixelModel:
+def fit_pixel_model(
+    data: Training, pixels: Floats, pixel_rows: Rows, folds: list[Rows], mask: str = "auto"
+) -> PixelModel:
     """Fit the model for maps. Penalties, intervals and domain come from held-out objects.
 
     Parameters
@@ -58,6 +63,8 @@ def fit_pixel_model(data: Training, pixels: Floats, pixel_rows: Rows, folds: lis
         The row of `data` that each pixel belongs to.
     folds : list of arrays
         The rows of `data` to hold out in turn.
+    mask : str
+        The `reading["mask"]` of the data set's pixels.
     """
     some = np.sort(np.random.default_rng(data.seed).permutation(len(pixels))[:MAX_PIXELS])
     pixels, pixel_rows = np.asarray(pixels[some], np.float64), np.asarray(pixel_rows)[some]
@@ -80,9 +87,11 @@ def fit_pixel_model(data: Training, pixels: Floats, pixel_rows: Rows, folds: lis
         calibration=by_pixel.calibrate(scores),
     )
     pixel_folds = [np.flatnonzero(np.isin(pixel_rows, rows)) for rows in folds]
-    domain, _ = Domain.calibrate(pixels, dissent, [p for p in pixel_folds if 0 < len(p) < len(pixels)])
+    domain, _ = Domain.calibrate(
+        pixels, dissent, [p for p in pixel_folds if 0 < len(p) < len(pixels)]
+    )
     intervals = None if data.n_classes else ErrorBand.calibrate(by_pixel.y, scores[:, 0])
-    return PixelModel(predictor=predictor, intervals=intervals, domain=domain)
+    return PixelModel(predictor=predictor, intervals=intervals, domain=domain, mask=mask)
 
 
 def _views(pixels: Floats) -> list[View]:
@@ -111,7 +120,7 @@ def _fit_view(
         scatter += (coefs * (deviations.T @ deviations @ coefs)).sum(axis=(1, 2)) / len(pixels)
     errors = ((for_objects - data.Y) ** 2).sum(axis=2).mean(axis=1)
     if not data.n_classes:
-        # A class holds for each pixel. A trait varies within the object, and only its mean is known.
+        # A class holds for each pixel. Of a trait, only the object's mean is known.
         errors[errors > (1 + _TOLERANCE) * errors.min()] = np.inf
     best = int(np.argmin(errors + scatter))
 
@@ -141,7 +150,10 @@ def _seen(view: View, X: Floats, pixels: Floats, pixel_rows: Rows) -> _Seen:
 
     # A few pixels miss their object's mean by chance. Moved onto it, they stand for all of them.
     features = view.features(pixels + (X - averaged(pixels))[pixel_rows])
-    means = np.where(counts > 0, averaged(features), view.features(X))
+    means, of_means = averaged(features), view.features(X)
+    # Noise shifts a logarithm or a norm, and would do so in the rows without pixels too.
+    has_pixels = counts[:, 0] > 0
+    means[~has_pixels] = of_means[~has_pixels] + (means - of_means)[has_pixels].mean(axis=0)
     return _Seen(means, features - means[pixel_rows], pixel_rows)
 
 
@@ -157,7 +169,10 @@ def _path(seen: _Seen, Y: Floats, rows: Rows) -> tuple[Floats, Floats]:
     means, deviations = seen.means[rows] - x_mean, seen.deviations[np.isin(seen.pixel_rows, rows)]
     scale = 1 / _noise(deviations, means)
     means, deviations = means * scale, deviations * scale
-    between, within = means.T @ means / len(means), deviations.T @ deviations / max(len(deviations), 1)
+    between, within = (
+        means.T @ means / len(means),
+        deviations.T @ deviations / max(len(deviations), 1),
+    )
     basis = np.linalg.eigh(between + 0.03 * within)[1][:, -_MOST_COMPONENTS:]
     moments = basis.T @ (means.T @ (Y[rows] - y_mean)) / len(means)
     between, within = basis.T @ between @ basis, basis.T @ within @ basis
@@ -165,7 +180,9 @@ def _path(seen: _Seen, Y: Floats, rows: Rows) -> tuple[Floats, Floats]:
     parts = []
     for penalty in _SCATTER_PENALTIES:
         values, vectors = np.linalg.eigh(between + penalty * within)
-        parts.append(basis @ vectors @ (vectors.T @ moments / (np.maximum(values, 0)[:, None] + ridges)))
+        parts.append(
+            basis @ vectors @ (vectors.T @ moments / (np.maximum(values, 0)[:, None] + ridges))
+        )
     coefs = np.concatenate(parts) * scale[:, None]
     return coefs, y_mean - x_mean @ coefs
 
