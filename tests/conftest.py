@@ -1,9 +1,10 @@
 import os
 from pathlib import Path
 
-import pooch
 import pytest
 from hypothesis import settings
+
+from phytospec.datasets.download import local_root, registry
 
 # Without this, one of scikit-learn's estimator checks skips itself.
 os.environ["SCIPY_ARRAY_API"] = "1"
@@ -41,11 +42,10 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture
 def public_sets(monkeypatch):
-    """Read the public data sets from the mirror, or from what `make public` has fetched."""
+    """Read the public data sets from the mirror, or from what has been fetched."""
     if os.environ.get("PHYTOSPEC_MIRROR"):
         return
-    fetched = Path(os.environ.get("PHYTOSPEC_CACHE") or pooch.os_cache("phytospec"))
-    registry = Path(__file__).parents[1] / "src/phytospec/datasets/public/registry.tsv"
-    if not all((fetched / line.split()[0]).exists() for line in registry.read_text().splitlines()):
-        pytest.skip("needs the public data sets: run `make public`, or set PHYTOSPEC_MIRROR")
+    fetched = local_root()
+    if not all((fetched / folder).is_dir() for folder in registry()):
+        pytest.skip("needs all the public data: see docs/public-data.md")
     monkeypatch.setenv("PHYTOSPEC_MIRROR", str(fetched))

@@ -74,7 +74,7 @@ def claiming(
         if path.is_file() and _version(path) != earlier:
             folders = [given.resolve() for given in present]
             holding = [str(folder) for folder in folders if folder in path.resolve().parents]
-            _keep_receipt(path, _Receipt(_sha256(path), purpose, holding))
+            _keep_receipt(path, _Receipt(checksum(path), purpose, holding))
 
 
 def is_made_from(path: Path, folder: Path) -> bool:
@@ -133,7 +133,7 @@ def _receipt(path: Path) -> _Receipt | None:
     for place in _receipt_places(path):
         with suppress(OSError, ValueError, TypeError):
             receipt = _Receipt(*json.loads(place.read_bytes()))
-            if receipt.sha256 == _sha256(path):
+            if receipt.sha256 == checksum(path):
                 return receipt
     return None
 
@@ -145,7 +145,8 @@ def _keep_receipt(path: Path, receipt: _Receipt) -> None:
             return
 
 
-def _sha256(path: Path) -> str:
+def checksum(path: Path) -> str:
+    """Return the SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

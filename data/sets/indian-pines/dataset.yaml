@@ -1,4 +1,6 @@
-description: AVIRIS pixels from 34 fields of eight kinds of land cover, as counts.
+description: >-
+  AVIRIS pixels from 34 fields of eight kinds of land cover, as counts. The published file is
+  damaged: no value lies in 3,328-3,583.
 credit: Baumgardner, Biehl and Landgrebe (2015), doi:10.4231/R7RX991C. CC BY 3.0.
 public: indian-pines
 target: cover

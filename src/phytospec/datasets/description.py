@@ -56,7 +56,12 @@ class Description(Block):
     files: FilesSource | None = None
     cubes: CubesSource | None = None
     twin: Literal["pothos", "imisomap", "ramie", "eggplant", "pueraria"] | None = None
-    public: Literal["angers", "ely-crops", "myrtle-rust", "indian-pines"] | None = None
+    public: (
+        Literal[
+            "angers", "ely-crops", "myrtle-rust", "indian-pines", "spectra-db", "seeds", "sugarcane"
+        ]
+        | None
+    ) = None
     recipe: dict[str, Any] = Field(default_factory=dict)
 
     target: str | None = None

@@ -80,8 +80,9 @@ def _has_data(root: Path, result: Result, findings: Findings) -> bool:
     try:
         load_dataset(folder)
     except InputError as error:
-        # With a mirror the data are meant to be there, so their absence must not pass.
-        said = findings.faults if os.environ.get("PHYTOSPEC_MIRROR") else findings.skipped
+        # In CI or with a mirror the data are meant to be there, so their absence must not pass.
+        is_due = os.environ.get("CI") or os.environ.get("PHYTOSPEC_MIRROR")
+        said = findings.faults if is_due else findings.skipped
         said.append(
             f"{layout.result_folder(*result).as_posix()}: not rerun, for want of data: {error}"
         )

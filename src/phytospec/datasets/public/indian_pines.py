@@ -33,7 +33,11 @@ def load(recipe: Recipe, sampling: Sampling) -> Measurements:
             chosen = np.sort(rng.permutation(len(pixels))[: sampling.tiles_per_object])
             rows += [(f"{y}:{x}", cover, f"{cover}-{field}", y, x) for y, x in pixels[chosen]]
     meta = pd.DataFrame(rows, columns=["id", "cover", "field", "line", "sample"])
-    notes = ["This is airborne crop canopy: fields stand in for slices, single pixels for tiles."]
+    notes = [
+        "This is airborne crop canopy: fields stand in for slices, single pixels for tiles.",
+        "The published file is damaged: every byte 13 has become 10, so counts from 3,328 to "
+        "3,583 read 768 too low, and a few others 3 too low.",
+    ]
     if len(meta) < (available := np.isin(class_map, list(recipe.classes)).sum()):
         notes.append(
             f"Scaled down to at most {sampling.tiles_per_object} pixels a field: "
