@@ -11,8 +11,15 @@ from phytospec.modeling.record import Array, Floats, Record
 COVERAGE = 0.9
 
 _FEWEST_FOR_A_TREND = 50
+# Training rows cannot tell the error outside the domain. These cover 90% of the flagged leaves
+# when models of four public campaigns predict each other. Most of that error is the campaign's
+# offset, so it jumps at the edge and then grows slowly. Past the reach, PLS fell short of 90%.
+_WIDENING, _GROWTH, _REACH = 3.0, 0.15, 30.0
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
+_MOST_TRIMMINGS = 3
+# Times the 80th percentile: twice the highest limit.
+_STRAY = 8
 _LIMITS = ("leverage_limit", "residual_limit", "dissent_limit")
 _REASONS = (
     "more extreme than the training spectra",
@@ -22,13 +29,23 @@ _REASONS = (
 
 
 class ErrorBand(Record):
-    """Conformal intervals, of half-width ``max(intercept + slope * prediction, floor)``."""
+    """Conformal intervals, of half-width ``max(intercept + slope * prediction, floor)``.
+
+    Attributes
+    ----------
+    widening, growth : float
+        Outside the domain the half-width is multiplied by ``widening * distance ** growth``.
+    reach : float or None
+        The distance past which there is no interval.
+    """
 
     coverage: float
     intercept: float
     slope: float
     floor: NonNegativeFloat
-    widening: NonNegativeFloat = 0.0
+    widening: PositiveFloat = 1.0
+    growth: NonNegativeFloat = 0.0
+    reach: PositiveFloat | None = None
 
     @classmethod
     def calibrate(cls, measured: Floats, held_out: Floats) -> Self:
@@ -52,13 +69,16 @@ class ErrorBand(Record):
             intercept=factor * intercept,
             slope=factor * slope,
             floor=factor * floor,
-            widening=0.5,
+            widening=_WIDENING,
+            growth=_GROWTH,
+            reach=_REACH,
         )
 
     def half_widths(self, predictions: Floats, distances: Floats) -> Floats:
         """Half-widths for predictions at these `Domain.distance`s; NaN where none is honest."""
         inside = np.maximum(self.intercept + self.slope * predictions, self.floor)
-        return inside * np.maximum(distances, 1) ** self.widening
+        factors = np.where(distances > 1, self.widening * distances**self.growth, 1)
+        return np.where(distances > (self.reach or np.inf), np.nan, inside * factors)
 
 
 class Domain(Record):
@@ -89,18 +109,27 @@ class Domain(Record):
     ) -> tuple[Self, Floats]:
         """Return the domain and each row's held-out `distance`, given its held-out dissent.
 
-        Each limit is twice the 95th percentile over held-out rows. Unlike a higher percentile,
-        that is not set by the few faulty spectra among them.
+        Each limit is twice the 95th percentile over held-out rows, but at most four times the
+        80th, which bad scans cannot set. Rows far beyond it shape no component either, or they
+        would stretch the domain over spectra that the model knows nothing of.
         """
         n_components = min(_MOST_COMPONENTS, max(len(spectra) // 10, 1), spectra.shape[1])
-        held_out = np.zeros((len(spectra), 3))
-        for rows in folds:
-            others = cls._of(np.delete(spectra, rows, axis=0), n_components)
-            held_out[rows] = others._statistics(spectra[rows], dissent[rows])
         rounding = np.array([1e-6, 1e-9 * spectra.var(axis=0).sum() + 1e-30, 1e-30])
-        limits = 2 * np.quantile(held_out, 0.95, axis=0) + rounding
+        held_out = np.zeros((len(spectra), 3))
+        typical = np.ones(len(spectra), dtype=bool)
+        for _ in range(_MOST_TRIMMINGS):
+            for rows in folds:
+                others = cls._of(spectra, np.setdiff1d(np.flatnonzero(typical), rows), n_components)
+                held_out[rows] = others._statistics(spectra[rows], dissent[rows])
+            usual, high = np.quantile(held_out, [0.8, 0.95], axis=0)
+            strays = typical & (held_out > _STRAY * usual + rounding)[:, :2].any(axis=1)
+            # With uneven groups, all the rows outside one fold may be strays.
+            if not strays.any() or (typical & ~strays).sum() < max(map(len, folds)) + 2:
+                break
+            typical &= ~strays
+        limits = np.minimum(2 * high, 4 * usual) + rounding
         update = dict(zip(_LIMITS, limits.tolist(), strict=True))
-        domain = cls._of(spectra, n_components).model_copy(update=update)
+        domain = cls._of(spectra, np.flatnonzero(typical), n_components).model_copy(update=update)
         return domain, (held_out / limits).max(axis=1)
 
     def distance(self, spectra: Floats, dissent: Floats) -> Floats:
@@ -116,10 +145,10 @@ class Domain(Record):
         return self._statistics(spectra, dissent) / [getattr(self, name) for name in _LIMITS]
 
     @classmethod
-    def _of(cls, spectra: Floats, n_components: int) -> Self:
+    def _of(cls, spectra: Floats, rows: NDArray[np.intp], n_components: int) -> Self:
         from sklearn.utils.extmath import randomized_svd
 
-        spectra = spectra[:: -(-len(spectra) // _MOST_DOMAIN_ROWS)]
+        spectra = spectra[rows[:: -(-len(rows) // _MOST_DOMAIN_ROWS)]]
         mean = spectra.mean(axis=0)
         _, values, vectors = randomized_svd(
             spectra - mean, n_components, power_iteration_normalizer="QR", random_state=0
