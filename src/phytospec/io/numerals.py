@@ -62,12 +62,14 @@ class Notation:
 
     Only cells such as 1,234 and 1.234 depend on it. Among bands they are whole numbers if their
     mark is `thousands`, and decimals otherwise. Other columns are judged one by one, because they
-    are typed by hand or pasted in from different programs.
+    are typed by hand or pasted in from different programs. Evidence for that are the `stated`
+    decimal mark, those `proven` by some cell, and those seen `grouping` thousands.
     """
 
     thousands: str = ""
     stated: str = ""
     proven: frozenset[str] = frozenset()
+    grouping: frozenset[str] = frozenset()
     delimiter: str = ""
 
     @classmethod
@@ -84,9 +86,10 @@ class Notation:
                 if "," in cell and DOUBTFUL.fullmatch(cell):
                     raise InputError(f"{path}: {_doubt(cell)}")
         # A workbook's own numbers arrive with a point, whatever its text cells use.
-        return cls(
-            "" if thousands == "." and not delimiter else thousands, stated, proven, delimiter
-        )
+        thousands = "" if thousands == "." and not delimiter else thousands
+        grouped = filter(None, map(_GROUPED.fullmatch, cells))
+        grouping = frozenset(cell["group"] for cell in grouped if cell["more"] or cell["decimal"])
+        return cls(thousands, stated, proven, grouping, delimiter)
 
     def number(self, cell: str) -> float | None:
         """Return a cell's number, NaN if it marks a missing one, or None if it is text."""
@@ -111,6 +114,8 @@ class Notation:
         for mark in _OTHER_MARK:
             if (rows := np.flatnonzero(marks == mark)).size:
                 is_large = _is_nearer(certain, np.abs(values[rows]).min(), 1000)
+                if not certain.size and mark in self.grouping - self.proven:
+                    is_large = True
                 is_thousands = self._marks_thousands(mark, own, is_large)
                 if is_thousands is None or (_OTHER_MARK[mark] in marks and not self.stated):
                     raise InputError(f"{place}: {_doubt(cells[rows[0]])}")
