@@ -1,10 +1,16 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.io import savemat
+from scipy.spatial import ConvexHull
 
+from phytospec.cli import main
+from phytospec.datasets.cube_files import CubesSource
+from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.load import load_dataset
 from phytospec.datasets.sampling import Sampling
 from phytospec.errors import InputError
+from phytospec.imaging import automatic_mask, open_cube
 
 REFERENCES = "white: scans/white.hdr, dark: scans/dark.raw"
 BRIGHTNESS = {"a_1": 1.0, "a_2": 1.1, "b_1": 0.8}
@@ -118,3 +124,55 @@ def test_counts_are_used_only_when_called_counts(load):
 def test_refusals(load, keys, more, cause):
     with pytest.raises(InputError, match=cause):
         load(keys, more=more)
+
+
+def test_pixels_of_tiles_lie_in_their_tiles(tmp_path, grid):
+    position = np.arange(40 * 60.0).reshape(40, 60, 1)
+    np.savez(tmp_path / "a", cube=position + 0 * grid, wavelengths=grid)
+    keys = CubesSource(mask="all", rows="tiles", tile_size=5, band_axis="last")
+    pixels = load_cubes(keys, tmp_path, Sampling()).pixels
+    lines, samples = np.divmod(pixels.values[:, 0].astype(int), 60)
+    corners = zip(lines // 5 * 5, samples // 5 * 5, strict=True)
+    assert pixels.meta.id.tolist() == [f"a:{line}:{sample}" for line, sample in corners]
+    assert len(pixels) == 20
+
+
+def test_one_message_names_every_cube_without_a_mask(tmp_path, paint, leaf, capsys):
+    blanks = [f"blank{n}" for n in range(10)]
+    for name in blanks:
+        savemat(tmp_path / f"{name}.mat", {"cube": paint(0.03)})
+    savemat(tmp_path / "leaf.mat", {"cube": paint(0.03, ((5, 27), (5, 27), leaf))})
+    assert main(["inspect", str(tmp_path), "--masks", str(tmp_path / "masks")]) == 1
+    assert f"no mask for {', '.join(blanks)}: no object stands out" in capsys.readouterr().err
+    assert (tmp_path / "masks/masks-1.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_exports_beside_envi_cubes_are_not_more_samples(load, tmp_path, paint):
+    np.save(tmp_path / "scans/a_1.npy", paint(0.03))
+    assert load(REFERENCES).views["spectra"].meta.id.tolist() == list(BRIGHTNESS)
+
+
+def test_a_damaged_array_is_named_and_can_be_left_out(load, tmp_path, paint, grid, leaf):
+    (tmp_path / "arrays").mkdir()
+    for name in BRIGHTNESS:
+        np.save(tmp_path / "arrays" / name, paint(0.03, ((5, 27), (5, 27), leaf)))
+    (tmp_path / "arrays/a_2.npy").write_bytes(b"\x93NUM")
+    keys = f"path: arrays, band_axis: last, wavelengths: [{grid[0]}, {grid[-1]}]"
+    with pytest.raises(InputError, match=r"a_2\.npy: is cut short"):
+        load(keys)
+    view = load(f"{keys}, exclude_files: [a_2]").views["spectra"]
+    assert_allclose(view.wavelengths, grid)
+    assert_allclose(view.values, [leaf] * 2, atol=1e-3)
+
+
+def test_the_seeds_load_as_published(mirror):
+    folder = mirror / "seeds"
+    keys = CubesSource(labels="oil.xlsx")
+    seeds = load_cubes(keys, folder, Sampling()).views["spectra"]
+    assert (seeds.values.shape, seeds.quantity) == ((56, 256), "counts")
+    assert_allclose(seeds.wavelengths[0], 930.789605)
+    masks = [automatic_mask(open_cube(folder / f"{name}.npy"), True) for name in seeds.meta.id]
+    assert [mask.labels.max() for mask in masks] == [1] * 56
+    # These seeds are convex, and a mask that leaves out a flank is not.
+    for mask in masks:
+        assert mask.labels.sum() > 0.97 * ConvexHull(np.argwhere(mask.labels)).volume

@@ -189,3 +189,48 @@ def test_real_headers_with_an_offset(mirror, tmp_path, name, offset, shape):
     cube = open_cube(tmp_path / "a.hdr")
     assert_array_equal(whole(cube), values)
     assert cube.has_wavelengths
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "data gain values = {1e-4, 2e-4}\ndata offset values = {-0.1, -0.2}",
+        "data gain values={1e-4,2e-4}\ndata offset values={-.1,-.2}\nreflectance scale factor=1e4",
+        "data gain values={1,2}\ndata offset values={-1000,-2000}\nreflectance scale factor=1e4",
+    ],
+)
+def test_gains_and_offsets_apply_once_to_each_band(tmp_path, write_cube, extra):
+    values = np.array([[[1400, 1400], [0, 0]]], "u2")
+    cube = open_cube(write_cube(tmp_path / "a", values, extra=f"{extra}\ndata ignore value = 0"))
+    assert cube.quantity == "reflectance"
+    assert_allclose(whole(cube)[0], [[0.04, 0.08], [np.nan, np.nan]], 1e-5)
+
+
+def test_a_scale_that_the_values_contradict_makes_no_reflectance(tmp_path, write_cube):
+    extra = "reflectance scale factor = 1"
+    scene = write_cube(tmp_path / "a", np.full((2, 2, 2), 1920, "u2"), extra=extra)
+    white = write_cube(tmp_path / "w", np.full((2, 2, 2), 3840, "u2"))
+    assert open_cube(scene, scale=1).quantity == "unknown"
+    assert_allclose(whole(open_cube(scene, white)), 0.5)
+
+
+@pytest.mark.parametrize(
+    ("unit", "listed"),
+    [
+        ("Micrometers", [0.5, 1]),
+        ("Millimeters", [5e-4, 1e-3]),
+        ("Centimeters", [5e-5, 1e-4]),
+        ("m", [5e-7, 1e-6]),
+        ("Angstroms", [5000, 10000]),
+        ("Wavenumber", [20000, 10000]),
+        ("GHz", [599584.916, 299792.458]),
+        ("Unknown", [0.5, 1]),
+        ("Nanometers", [0.5, 1]),
+        ("Micrometers", [500, 1000]),
+    ],
+)
+def test_wavelength_units(tmp_path, write_cube, unit, listed):
+    header = write_cube(
+        tmp_path / "a", np.ones((1, 1, 2)), listed, extra=f"wavelength units={unit}"
+    )
+    assert_allclose(open_cube(header).wavelengths, [500, 1000])

@@ -8,6 +8,7 @@ from PIL import Image
 from phytospec import imaging
 from phytospec.errors import InputError
 from phytospec.imaging import Mask, Scan, automatic_mask, calibrate, read_mask, scan
+from phytospec.imaging.masks import find_mask
 
 
 @pytest.fixture
@@ -107,3 +108,42 @@ def test_means_tiles_and_pixels_match_plain_loops(seed, size, block_cells):
     assert pixels.meta.id.is_unique
     assert_array_equal(labels[at], pixels.meta.number)
     assert_array_equal(pixels.values[~np.isnan(values[at])], values[at][~np.isnan(values[at])])
+
+
+@pytest.mark.parametrize("separate", [False, True])
+def test_a_shaded_flank_belongs_to_its_object(cube_of, leaf, separate):
+    cube = cube_of(0.03, ((10, 30), (10, 40), leaf), ((10, 30), (32, 40), 0.02 + 0.25 * leaf))
+    assert_array_equal(automatic_mask(cube, separate).labels, inside(11, 29, 11, 39))
+
+
+def test_a_shadow_is_no_flank(cube_of, leaf):
+    cube = cube_of(0.9, ((10, 30), (10, 30), leaf), ((10, 30), (30, 36), 0.8))
+    assert_array_equal(automatic_mask(cube).labels, inside(11, 29, 11, 29))
+
+
+def test_a_glow_between_objects_does_not_join_them(cube_of, leaf):
+    glow = ((10, 30), (10, 50), 0.02 + 0.25 * leaf)
+    cube = cube_of(0.03, glow, ((10, 30), (10, 27), leaf), ((10, 30), (33, 50), leaf))
+    expected = inside(11, 29, 11, 26) + 2 * inside(11, 29, 34, 49)
+    assert_array_equal(automatic_mask(cube, separate=True).labels, expected)
+
+
+def test_bands_of_pure_noise_hide_no_object(paint, grid, leaf):
+    scene = paint(0.03, ((10, 30), (10, 40), leaf[::-1]))
+    scene[..., 25:] = np.random.default_rng(1).exponential(0.8, scene[..., 25:].shape)
+    cube = calibrate(Scan.of_array(scene, grid + 1000))
+    assert_array_equal(automatic_mask(cube).labels, inside(11, 29, 11, 39))
+
+
+def test_a_band_and_a_threshold(cube_of, leaf):
+    cube = cube_of(0.3, ((10, 30), (10, 40), leaf))
+    for rule in ("800 > 0.4", "670nm<.1"):
+        assert_array_equal(find_mask(cube, rule).labels, inside(11, 29, 11, 39))
+    for rule, cause in (("800>40", "run from 0.2"), ("1500>0", "no band at"), ("a>1", "a rule is")):
+        with pytest.raises(InputError, match=cause):
+            find_mask(cube, rule)
+
+
+def test_a_mask_may_be_an_array(tmp_path, cube_of):
+    np.save(tmp_path / "m.npy", inside(2, 9, 2, 9))
+    assert_array_equal(read_mask(tmp_path / "m.npy", cube_of(0.1)).labels, inside(2, 9, 2, 9))

@@ -84,7 +84,13 @@ def whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
             f"{path}: its {stored.n_bytes / 1e6:,.0f} MB would be read whole, which is over the "
             f"limit of {MAX_WHOLE_BYTES / 1e6:,.0f} MB; save it as ENVI, or as .npy in C order"
         )
-    return cache(reading(path, path.suffix)(stored.load))
+
+    @cache
+    def load() -> NDArray:
+        with reading(path, path.suffix):
+            return stored.load().reshape(stored.shape)
+
+    return load
 
 
 def wavelengths_among(path: Path, arrays: Mapping[str, Stored], cube: Stored) -> NDArray | None:
