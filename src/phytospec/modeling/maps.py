@@ -35,8 +35,12 @@ def predict_map(
             some = rows[start : start + step]
             spectra = fill_dead(pixels[some], cube.wavelengths)
             image[first + some] = model.outputs(model.on_grid(spectra, cube.wavelengths))
-    flags = image[~np.isnan(image[:, -1]), -1]
+    flags = image[:, model.output_names.index("outside_domain")]
+    flags = flags[~np.isnan(flags)]
     if not len(flags):
         raise InputError("no pixel has all of the model's bands")
     notes.append(f"{len(flags):,} pixels predicted, {flags.mean():.1%} of them outside the domain.")
+    if not model.classes:
+        mean = np.nanmean(image[:, model.output_names.index("prediction")], dtype=np.float64)
+        notes.append(f"Their mean {model.target} is {mean:.4g} {model.unit}".rstrip() + ".")
     return image.reshape(lines, samples, -1), notes
