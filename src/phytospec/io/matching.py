@@ -34,16 +34,13 @@ class Match(NamedTuple):
     sheet_keys: pd.Series
     spectra_keys: pd.Series
     is_exact: bool
+    n_matched: int
 
     @property
     def rows(self) -> pd.Series:
         """The first row of the sheet for each spectrum, or NaN."""
         keys = self.sheet_keys[self.sheet_keys != ""].drop_duplicates()
         return self.spectra_keys.map(pd.Series(keys.index, index=keys)).astype(float)
-
-    @property
-    def n_matched(self) -> int:
-        return int((self.spectra_keys.isin(self.sheet_keys) & (self.spectra_keys != "")).sum())
 
 
 def _loosely(name: str) -> str:
@@ -60,6 +57,7 @@ def loosest(name: str) -> str:
 
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = (str, _loosely, _without_folders, loosest)
+_SpeltNames = list[tuple[Callable[[str], str], pd.Series]]
 
 
 def sample_names(meta: pd.DataFrame) -> list[pd.Series]:
@@ -111,7 +109,7 @@ def _ranked_columns(
     meta: pd.DataFrame, table: LabTable, id_column: str | None, path: Path
 ) -> list[Match]:
     """Match each column that could name the samples; the likeliest comes first."""
-    cells, names = table.cells, sample_names(meta)
+    cells, names = table.cells, _spelt_names(meta)
     if id_column:
         return [_match(table, find_column(id_column, cells, path), names)]
     columns = list(cells.columns[:_MOST_COLUMNS])
@@ -133,22 +131,27 @@ def _ranked_columns(
     titled = [name for name in cells if _is_titled(name) and name not in counters]
     likely = dict.fromkeys([*namesakes, *(titled or columns[:1]), *wordy])
     matches = sorted((_match(table, name, names) for name in likely), key=lambda m: -m.n_matched)
-    whole = [name for name in columns if cells[name].str.fullmatch(r"\d*").all()]
+    distinct = (name for name in columns if _is_distinct(cells[name]))
+    whole = [name for name in distinct if cells[name].str.fullmatch(r"\d*").all()]
     return matches + [_match(table, name, names) for name in whole if name not in likely]
 
 
-def _match(table: LabTable, column: str, names: list[pd.Series]) -> Match:
-    matches = []
-    for spelling in _SPELLINGS:
-        sheet_keys = table.cells[column].map(spelling)
-        for own in names:
-            keys = own.map(spelling)
-            # A spelling under which two samples become one must not be used.
-            if keys.nunique() == own.nunique():
-                matches.append(Match(table, column, sheet_keys, keys, spelling is str))
-        if (best := max(matches, key=lambda match: match.n_matched)).n_matched == len(names[0]):
+def _spelt_names(meta: pd.DataFrame) -> _SpeltNames:
+    """Spell the spectra's names in each way under which no two samples become one."""
+    spelt = ((way, own, own.map(way)) for way in _SPELLINGS for own in sample_names(meta))
+    return [(way, keys) for way, own, keys in spelt if keys.nunique() == own.nunique()]
+
+
+def _match(table: LabTable, column: str, names: _SpeltNames) -> Match:
+    cells, matches = table.cells[column], []
+    for spelling, keys in names:
+        spelt = {cell: spelling(cell) for cell in cells.unique()}
+        known = set(spelt.values()) - {""}
+        n_matched = sum(key in known for key in keys.tolist())
+        matches.append(Match(table, column, cells.map(spelt), keys, spelling is str, n_matched))
+        if n_matched == len(keys):
             break
-    return best
+    return max(matches, key=lambda match: match.n_matched)
 
 
 def _is_rival(other: Match, best: Match) -> bool:
@@ -161,7 +164,7 @@ def _is_rival(other: Match, best: Match) -> bool:
         is_numbered = _is_titled(other.column) and (share >= 0.5 or is_running)
         return share >= 1 or (is_numbered and _is_distinct(other.sheet_keys))
     is_weak = is_running or not _is_titled(best.column)
-    return is_weak and share >= _NEARLY_ALL and _is_distinct(other.sheet_keys)
+    return is_weak and share >= _NEARLY_ALL
 
 
 def _check_shared_columns(best: Match, meta: pd.DataFrame, is_chosen: bool, path: Path) -> None:
@@ -193,7 +196,7 @@ def _is_titled(column: str) -> bool:
 
 def _is_running(cells: pd.Series) -> bool:
     """Say whether a column counts the rows, from 0 or 1. A closing "Total" does not matter."""
-    numbers = [cell for cell in cells if cell.isdigit()]
+    numbers = [cell for cell in cells.tolist() if cell.isdigit()]
     counts = [str(n) for n in range(len(numbers) + 1)]
     return len(numbers) > max(2, len(cells) / 2) and numbers in (counts[:-1], counts[1:])
 

@@ -176,7 +176,7 @@ def _typed_column(column: pd.Series, notation: Notation, path: Path, notes: list
     numbers = {cell: notation.number(cell) for cell in dict.fromkeys(cells)}
     words = [cell for cell in cells if numbers[cell] is None]
     is_number = np.isfinite(np.array([numbers[cell] for cell in cells], dtype=np.float64))
-    if words or not is_number.any() or _are_codes(title, set(column[is_number])):
+    if words or not is_number.any() or _are_codes(title, set(column[is_number].tolist())):
         if 0 < len(words) <= is_number.sum() / 2:
             notes.append(
                 f"The column {title!r} is read as text, because among its numbers "

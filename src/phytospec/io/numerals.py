@@ -106,7 +106,7 @@ class Notation:
 
     def column(self, cells: Sequence[str], place: str) -> NDArray[np.float64]:
         """Convert one quantity's cells, or stop if they could mean other numbers."""
-        values = np.array([Notation().number(cell) for cell in cells], dtype=np.float64)
+        values = np.array(list(map(Notation().number, cells)), dtype=np.float64)
         bare = [_bare(cell) for cell in cells]
         marks = np.array([found[1] if (found := DOUBTFUL.fullmatch(c)) else "" for c in bare])
         is_known = np.isfinite(values) & (values != 0) & ~np.isin(values, NO_DATA_VALUES)
