@@ -1,11 +1,12 @@
 """The selectors as tight, plain loops around any PLS routine, one fit at a time.
 
-Around ikpls they are the rivals to beat; around scikit-learn they are the tests' references. They
-share no code with the package, but draw the same random numbers, so the answers must agree.
+Around ikpls they are rivals in the benchmark; around scikit-learn they are the tests' references.
+They share no code with the package, but draw the same random numbers, so the answers must agree.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,9 @@ class Loops:
     def weights(self, X: Array, y: Array) -> Array:
         return np.abs(self.coefficients(X, y, self.max_components)[-1])
 
+    def score(self, X: Array, y: Array, rows: Indices) -> tuple[float, Array]:
+        return self.rmsecv(X, y).min(), self.weights(X[rows], y[rows])
+
     def bipls(self, X: Array, y: Array, n_intervals: int) -> Indices:
         intervals = np.array_split(np.arange(X.shape[1]), n_intervals)
         stages = [(self.rmsecv(X, y).min(), np.arange(X.shape[1]))]
@@ -62,12 +66,12 @@ class Loops:
         samples = subsamples(random, n_runs, len(X), 0.9)
         bands, runs = np.arange(n_bands), []
         for run, rows in enumerate(samples, start=1):
-            subset = X.take(bands, axis=1)
-            runs.append((self.rmsecv(subset, y).min(), bands))
-            weights = self.weights(subset[rows], y[rows])
+            error, weights = self.score(X.take(bands, axis=1), y, rows)
+            runs.append((error, bands))
             ceiling = round(n_bands * (2 / n_bands) ** (run / (n_runs - 1)))
             weights[np.argsort(-weights)[ceiling:]] = 0
-            bands = np.unique(random.choice(bands, n_bands, p=weights / weights.sum()))
+            draws = np.sort(random.rand(n_bands)).searchsorted(weights.cumsum() / weights.sum())
+            bands = bands[np.diff(draws, prepend=0) > 0]
         return min(runs, key=lambda run: run[0])[1]
 
     def random_frog(
@@ -76,19 +80,29 @@ class Loops:
         """Each band's selection probability."""
         random, n_bands = np.random.RandomState(seed), X.shape[1]
         bands = np.sort(random.permutation(n_bands)[:n_initial])
-        error, visits = self.rmsecv(X[:, bands], y).min(), np.zeros(n_bands)
+        visits = np.zeros(n_bands)
+
+        # Shrinking the same subset again asks the same questions.
+        @cache
+        def ranked(pool: tuple[int, ...]) -> Indices:
+            return np.take(pool, np.argsort(-self.weights(X.take(pool, axis=1), y)))
+
+        @cache
+        def error(subset: tuple[int, ...]) -> float:
+            return self.rmsecv(X.take(subset, axis=1), y).min()
+
         for jump, chance in zip(random.randn(n_iterations), random.rand(n_iterations), strict=True):
-            size = np.clip(round(len(bands) + 0.3 * len(bands) * jump), 2, n_bands)
+            size = min(max(round(len(bands) + 0.3 * len(bands) * jump), 2), n_bands)
             if size != len(bands):
                 pool = bands
                 if size > len(bands):
-                    shuffled = np.argsort(random.rand(n_bands))
-                    outsiders = shuffled[~np.isin(shuffled, bands)]
-                    pool = np.append(bands, outsiders[: 3 * (size - len(bands))])
-                candidate = np.sort(pool[np.argsort(-self.weights(X[:, pool], y))[:size]])
-                new_error = self.rmsecv(X[:, candidate], y).min()
-                if new_error < error or chance < 0.1 * error / new_error:
-                    bands, error = candidate, new_error
+                    keys = random.rand(n_bands)
+                    keys[bands] = -1
+                    pool = np.argsort(keys)[: len(bands) + 3 * (size - len(bands))]
+                candidate = np.sort(ranked(tuple(pool.tolist()))[:size])
+                old, new = error(tuple(bands.tolist())), error(tuple(candidate.tolist()))
+                if new < old or chance < 0.1 * old / new:
+                    bands = candidate
             visits[bands] += 1
         return visits / n_iterations
 
@@ -131,22 +145,27 @@ def spa_chains(X: Array, length: int) -> list[Indices]:
     return chains
 
 
-def spa(X: Array, y: Array, length: int) -> Indices:
-    """Classic SPA: leave-one-out least squares, then pruning by the F-test."""
+def prefix_press(X: Array, y: Array) -> Array:
+    """Leave-one-out PRESS of least squares on the first 1, 2, ... columns."""
+    basis = np.linalg.qr(np.column_stack([np.ones(len(y)), X]))[0]
+    residuals = y[:, None] - np.cumsum(basis * (y @ basis), axis=1)
+    return np.square(residuals / (1 - np.cumsum(basis**2, axis=1))).sum(axis=0)[1:]
 
-    def press(bands: Indices) -> Array:
-        basis = np.linalg.qr(np.column_stack([np.ones(len(y)), X[:, bands]]))[0]
-        residuals = y[:, None] - np.cumsum(basis * (y @ basis), axis=1)
-        return np.square(residuals / (1 - np.cumsum(basis**2, axis=1))).sum(axis=0)[1:]
 
-    chains = spa_chains(X, length)
-    start, last = divmod(int(np.argmin([press(chain) for chain in chains])), length)
-    bands = chains[start][: last + 1]
+def pruned(X: Array, y: Array, bands: Indices) -> Indices:
+    """The most relevant of `bands`, as few as SPA's F-test allows."""
     slopes = np.linalg.lstsq(np.column_stack([np.ones(len(y)), X[:, bands]]), y)[0][1:]
     bands = bands[np.argsort(-np.abs(slopes) * X[:, bands].std(axis=0))]
-    errors = press(bands)
+    errors = prefix_press(X[:, bands], y)
     good_enough = errors < errors.min() * stats.f.ppf(0.75, len(y), len(y))
     return np.sort(bands[: good_enough.argmax() + 1])
+
+
+def spa(X: Array, y: Array, length: int) -> Indices:
+    """Classic SPA: leave-one-out least squares, then pruning."""
+    chains = spa_chains(X, length)
+    start, last = divmod(int(np.argmin([prefix_press(X[:, c], y) for c in chains])), length)
+    return pruned(X, y, chains[start][: last + 1])
 
 
 def farthest_first(distances: Array, n_train: int) -> Indices:

@@ -46,7 +46,7 @@ class StopIfDead(keras.callbacks.Callback):
         observer = keras.Model(self.model.input, [features_of(self.model), self.model.output])
         features, rebuilt = map(np.asarray, observer(self.probes))
         varies = np.ptp(rebuilt, axis=0).max() > _ROUNDING * np.abs(rebuilt).max()  # NaN fails
-        self.alive = varies and np.mean(features > 0) >= _MIN_ACTIVE_SHARE
+        self.alive = bool(varies and np.mean(features > 0) >= _MIN_ACTIVE_SHARE)
         self.model.stop_training = not self.alive
 
 
