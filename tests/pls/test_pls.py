@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from phytospec.errors import InputError
 from phytospec.pls import PLS, PLSCV, cv_predictions, rmsecv
+from phytospec.validation.splits import resolve_cv
 
 # These take the engine's three forms: XX', X and, for `rmsecv`, X'X.
 SHAPES = [(36, 700), (90, 14), (1200, 12)]
@@ -130,6 +131,12 @@ def test_predictions_are_nan_if_never_held_out_and_averaged_if_often():
     first, second = (PLSRegression(3, scale=False).fit(X[a], y[a]).predict(X[b]) for a, b in splits)
     expected = np.r_[[np.nan] * 20, first[:4], (first[4] + second[0]) / 2, second[1:], [np.nan] * 2]
     assert_allclose(cv_predictions(X, y, 3, splits)[:, 2], expected, rtol=1e-10)
+
+
+@given(st.integers(2, 40), st.integers(2, 45))
+def test_a_count_of_folds_gives_the_same_splits_as_elsewhere(n, n_folds):
+    X, y = spectra(n, 5)
+    assert_array_equal(rmsecv(X, y, 2, n_folds), rmsecv(X, y, 2, resolve_cv(n_folds, X, y)))
 
 
 def test_many_folds_give_consistent_errors_and_predictions():

@@ -208,6 +208,24 @@ def test_selectors_on_tall_data_agree_too(loops):
     )
 
 
+@pytest.mark.parametrize("n_folds", [2, 5, 9])
+@pytest.mark.parametrize("strength", [1, 1e13])
+def test_bipls_on_more_rows_than_bands_scores_each_stage_alone(n_folds, strength):
+    random = np.random.default_rng(n_folds)
+    X = random.normal(size=(90, 23))
+    y = X[:, 10] - X[:, 17] + random.normal(0, 0.3, 90)
+    X[:, :4] *= strength
+    selector = BiPLS(6, max_components=4, cv=n_folds).fit(X, y)
+    intervals = dict(enumerate(np.array_split(np.arange(23), 6)))
+    for dropped, error in zip(selector.dropped_, selector.rmsecv_[1:], strict=True):
+        without = {
+            i: np.concatenate([intervals[j] for j in intervals if j != i]) for i in intervals
+        }
+        errors = {i: rmsecv(X[:, bands], y, 4, n_folds).min() for i, bands in without.items()}
+        assert_allclose([errors[dropped], min(errors.values())], error, rtol=1e-6)
+        del intervals[dropped]
+
+
 def test_cars_sees_weak_bands_after_dropping_very_strong_ones():
     random = np.random.default_rng(0)
     X = random.normal(size=(20, 300))

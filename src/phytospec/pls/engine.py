@@ -8,6 +8,8 @@ that model's predictions and no row is ever copied. Eight models run side by sid
 `fit_gram` on X'X (Dayal and MacGregor, J. Chemom. 11 (1997) 73).
 """
 
+from typing import Any
+
 import numpy as np
 
 from phytospec.arrays import Floats
@@ -54,9 +56,11 @@ def fit_weighted(
     coefficients = np.empty((n_models, n_components, matrix.shape[1]))
     explained = np.empty((n_models, 1, n_components))
     lanes = empty_lanes(n_components, matrix.shape[1])
-    size = _total_squares(matrix, is_kernel)
+    size, all_bands = _total_squares(matrix, is_kernel), np.empty((0, WIDTH))
     for first in range(0, n_models, WIDTH):
-        fits = _fit_rows(matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components)
+        fits = _fit_rows(
+            matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components, all_bands
+        )
         for a in range(n_components):
             _combine(fits[1][: a + 1], fits[2][a + 1], lanes[a])
         _from_lanes(fits[0], residuals, first)
@@ -78,7 +82,13 @@ def fit_once(X: Floats, y: Floats, n_components: int) -> tuple[Floats, ...]:
     mixing : (n_components, n_components)
     """
     _, directions, amounts, explained, scores, mixing = _fit_rows(
-        X, False, _total_squares(X, False), y, np.ones((1, len(y))), n_components
+        X,
+        False,
+        _total_squares(X, False),
+        y,
+        np.ones((1, len(y))),
+        n_components,
+        np.empty((0, WIDTH)),
     )
     coefficients = empty_lanes(1, X.shape[1])[0]
     _combine(directions, amounts[n_components], coefficients)
@@ -104,10 +114,10 @@ def score_weighted(
     """
     n_models, n = weights.shape
     press, last_model = np.zeros(n_components), np.empty(matrix.shape[1])
-    size = _total_squares(matrix, is_kernel)
+    size, all_bands = _total_squares(matrix, is_kernel), np.empty((0, WIDTH))
     for first in range(0, n_models, WIDTH):
         residuals, directions, amounts, _, _, _ = _fit_rows(
-            matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components
+            matrix, is_kernel, size, y, weights[first : first + WIDTH], n_components, all_bands
         )
         test, n_lanes = to_lanes(held_out, first), min(WIDTH, n_models - first)
         scratch = residuals[0]
@@ -127,10 +137,44 @@ def score_weighted(
 
 
 @compiled
+def score_subsets(
+    X: Floats, y: Floats, weights: Floats, held_out: Floats, subsets: Floats, n_components: int
+) -> Floats:
+    """The `press` of `score_weighted` for each row of `subsets`, which is 1 at the bands to use.
+
+    Folds of different subsets share the lanes, so none is idle and no band is copied.
+    """
+    n_folds, n_models = len(weights), len(weights) * len(subsets)
+    press, squares = np.zeros((len(subsets), n_components)), np.zeros((1, X.shape[1]))
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            squares[0, j] += X[i, j] * X[i, j]
+    for first in range(0, n_models, WIDTH):
+        models = np.arange(first, min(first + WIDTH, n_models))
+        masks = to_lanes(subsets[models // n_folds], 0)
+        size = dot(masks, to_lanes(squares, 0), len(masks))
+        residuals = _fit_rows(X, False, size, y, weights[models % n_folds], n_components, masks)[0]
+        for lane, model in enumerate(models):
+            test, sums = held_out[model % n_folds], press[model // n_folds]
+            for a in range(n_components):
+                for i in range(len(X)):
+                    sums[a] += test[i] * residuals[a + 1, i, lane] ** 2
+    return press
+
+
+@compiled
 def _fit_rows(
-    matrix: Floats, is_kernel: bool, size: float, y: Floats, models: Floats, n_components: int
+    matrix: Floats,
+    is_kernel: bool,
+    size: Any,
+    y: Floats,
+    models: Floats,
+    n_components: int,
+    masks: Floats,
 ) -> tuple[Floats, ...]:
     """Fit up to eight `models`, each a row of weights, as lanes.
+
+    `size` is each lane's sum of squares. `masks` are those of `multiply_twice`.
 
     Returns
     -------
@@ -170,7 +214,7 @@ def _fit_rows(
                 store(direction, i, load(weighted, i))
             multiply_symmetric(matrix, direction, score)
         else:
-            multiply_twice(matrix, weighted, n_models, direction, score)
+            multiply_twice(matrix, weighted, n_models, masks, direction, score)
 
         residual_norm = dot(weighted, weighted, n)
         noise = PRODUCT_FLOOR**2 * size * residual_norm
@@ -275,7 +319,7 @@ def centre(values: Floats, step: int, out: Floats) -> None:
 
 
 @compiled
-def _total_squares(matrix: Floats, is_kernel: bool) -> float:
+def _total_squares(matrix: Floats, is_kernel: bool) -> Any:
     n, m = matrix.shape
     sums = np.zeros(m)
     for i in range(n):
@@ -284,7 +328,7 @@ def _total_squares(matrix: Floats, is_kernel: bool) -> float:
         else:
             for j in range(m):
                 sums[j] += matrix[i, j] * matrix[i, j]
-    return sums.sum()
+    return spread(sums.sum())
 
 
 @compiled

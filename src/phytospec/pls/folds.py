@@ -23,6 +23,11 @@ class Folds:
     @classmethod
     def from_cv(cls, cv: Any, X: Floats, y: Floats, groups: ArrayLike | None = None) -> Self:
         """Take anything that scikit-learn takes as `cv`. Splits need not cover every row."""
+        if groups is None and isinstance(cv, int) and 2 <= cv <= len(y):
+            # KFold's own blocks; listing its rows takes longer than a small problem does.
+            size, spare = divmod(len(y), cv)
+            test = np.eye(cv).repeat([size + 1] * spare + [size] * (cv - spare), axis=1)
+            return cls(1 - test, test, float(len(y)))
         splits = resolve_cv(cv, X, y, groups)
         train, test = np.zeros((2, len(splits), len(y)))
         for index, (train_rows, test_rows) in enumerate(splits):

@@ -29,14 +29,19 @@ CHUNK = 200  # terms summed at a time, so that they stay in cache
 
 
 @compiled
-def multiply_twice(X: Floats, vector: Floats, n_models: int, middle: Floats, out: Floats) -> None:
+def multiply_twice(
+    X: Floats, vector: Floats, n_models: int, masks: Floats, middle: Floats, out: Floats
+) -> None:
     """middle = X.T @ vector and out = X @ middle, in the first `n_models` lanes.
 
-    Up to four models take two lanes each, for the even and the odd bands, which halves the work.
+    `masks`, unless empty, multiply `middle`, and so leave bands out of each lane's model. Without
+    them up to four models take two lanes each, for the even and the odd bands, at half the work.
     """
     n, m = X.shape
-    if 2 * n_models > WIDTH:
+    if 2 * n_models > WIDTH or len(masks):
         _multiply_transposed(X, vector, middle, SINGLY)
+        for j in range(len(masks)):
+            store(middle, j, load(masks, j) * load(middle, j))
         _multiply(X, middle, out, SINGLY)
         return
     for i in range(n):

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.problem import MIN_SHARE_LEFT, Problem
-from phytospec.pls.products import add_triangles, kernel_of
+from phytospec.pls.engine import score_subsets
+from phytospec.pls.problem import MIN_SHARE_LEFT, Problem, kernel_is_faster
+from phytospec.pls.products import add_triangles, columns, kernel_of
 from phytospec.pls.ties import first_lowest
 from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.intervals import RULES, bands_of, cut_intervals, pick
@@ -96,10 +97,17 @@ class BiPLS(SupervisedSelector):
         if kernels:
             for kernel in _sums_without_each([kernels[i] for i in remaining], traces[remaining]):
                 yield Problem(kernel, True, data.y, self.max_components).rmsecv(data.folds)
+            return
+        bands, folds = bands_of(self.intervals_[remaining]), data.folds
+        widths = np.diff(self.intervals_[remaining]).ravel()
+        subsets = 1 - np.eye(len(remaining)).repeat(widths, axis=1)
+        shape = len(data.y), len(bands), len(folds.train), self.max_components
+        if data.fold_products or kernel_is_faster(*shape):
+            yield from (data.rmsecv(bands[kept > 0], self.max_components) for kept in subsets)
         else:
-            for left_out in remaining:
-                others = [i for i in remaining if i != left_out]
-                yield data.rmsecv(bands_of(self.intervals_[others]), self.max_components)
+            X = columns(data.X, bands)
+            press = score_subsets(X, data.y, folds.train, folds.test, subsets, self.max_components)
+            yield from np.sqrt(press / folds.n_predictions)
 
 
 def _interval_kernels(X: Floats, intervals: Indices) -> list[Floats]:
