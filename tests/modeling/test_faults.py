@@ -208,3 +208,11 @@ def test_real_leaves_with_faults_give_the_clean_error(crops):
     assert named(data.X, data.y) == list(range(6))
     assert rmse(fit_stack(sound(data)), X[100:], y[100:]) < 1.2 * clean
     assert rmse(fit_stack(data), X[100:], y[100:]) > 1.2 * clean
+
+
+def test_a_whole_batch_without_lab_values_is_named(crops):
+    X, table = crops
+    batch = np.flatnonzero(table["Species_Code"] == table["Species_Code"][0])[:20]
+    y = table["H20_g_m2"].to_numpy().copy()
+    y[batch] = 0
+    assert named(X, y) == batch.tolist()

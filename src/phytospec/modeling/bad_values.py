@@ -70,7 +70,8 @@ def find_bad_values(spectra: Floats, values: Floats) -> NDArray[np.str_]:
     low, high = np.sort([plain.values + lift, np.exp(logged.values)], axis=0)
     too_high = is_far & (lifted > high * _SMALLEST_SLIP)
     too_low = is_far & (lifted < low / _SMALLEST_SLIP)
-    gross = (is_far | (lifted < 0)) & (off > _GROSS)
+    is_very_far = positive & (np.abs(logged.deviations) > 2 * _EXPLAINED)
+    gross = (is_very_far | (lifted < 0)) & (off > _GROSS)
 
     missing = np.zeros(len(values), dtype=bool)
     for code in np.unique(values[is_code]):

@@ -1,30 +1,34 @@
 """How far off a prediction may be, and whether a spectrum is like those trained on."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from phytospec.modeling.record import Array, Floats, Record
+from phytospec.modeling.predictor import in_blocks
+from phytospec.modeling.record import Array, Floats, Record, require_shape
+from phytospec.modeling.views import View
 
 COVERAGE = 0.9
 
 _FEWEST_FOR_A_TREND = 50
 # Training rows cannot tell the error outside the domain. These cover 90% of the flagged leaves
 # when models of four public campaigns predict each other. Most of that error is the campaign's
-# offset, so it jumps at the edge and then grows slowly. Past the reach, PLS fell short of 90%.
-_WIDENING, _GROWTH, _REACH = 3.0, 0.15, 30.0
+# offset, so it jumps at the edge and then grows slowly. Past the reach, little is known.
+_WIDENING, _GROWTH, _REACH = 2.7, 0.15, 100.0
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
 _MOST_TRIMMINGS = 3
 # Times the 80th percentile: twice the highest limit.
 _STRAY = 8
-_LIMITS = ("leverage_limit", "residual_limit", "dissent_limit")
+_FEWEST_BANDS_FOR_DETAIL = 16
+_MOST_DETAIL_FEATURES = 100
 _REASONS = (
     "more extreme than the training spectra",
     "shaped unlike the training spectra",
-    "the stack's members disagree",
+    "the stack's members disagree on it",
+    "differs from the training spectra in fine detail",
 )
 
 
@@ -81,6 +85,46 @@ class ErrorBand(Record):
         return np.where(distances > (self.reach or np.inf), np.nan, inside * factors)
 
 
+class Detail(Record):
+    """A limit on what the main components of the training spectra's curvature leave.
+
+    Another instrument or protocol changes a spectrum little beside the differences between
+    samples, but enough to bias a model. It shows in the curvature.
+
+    Attributes
+    ----------
+    scale, mean : (n_features,)
+        The view's features are multiplied by `scale`, then centred.
+    components : (n_features, n_components)
+    """
+
+    view: View
+    scale: Array
+    mean: Array
+    components: Array
+    limit: PositiveFloat
+
+    @classmethod
+    def calibrate(cls, spectra: Floats, folds: list[np.ndarray]) -> tuple[Self, Floats]:
+        """Return the limit and each row's held-out `distance`."""
+        n_bands = spectra.shape[1]
+        n_features = min(n_bands, _MOST_DETAIL_FEATURES)
+        view = View(start=0, stop=n_bands, n_features=n_features, snv=True, derivative=2)
+        features = in_blocks(view.features, spectra)
+        spread = np.quantile(np.abs(features - np.median(features, axis=0)), 0.8, axis=0)
+        scale = 1 / np.maximum(spread, 1e-3 * spread.max() + 1e-9)
+        space, held_out = _cross_validated_space(features * scale, folds)
+        limit = _limit(held_out[:, 1]) + 1e-6
+        detail = cls(
+            view=view, scale=scale, mean=space.mean, components=space.components, limit=limit
+        )
+        return detail, held_out[:, 1] / limit
+
+    def distance(self, spectra: Floats) -> Floats:
+        space = _Space(self.mean, self.components, np.ones(self.components.shape[1]))
+        return space.statistics(self.view.features(spectra) * self.scale)[:, 1] / self.limit
+
+
 class Domain(Record):
     """Limits on a spectrum's distance within, and from, the training spectra's main components.
 
@@ -94,6 +138,8 @@ class Domain(Record):
     dissent_limit : float
         For `Predictor.predict_with_dissent`. Noise that is small beside the components can still
         upset members that read derivatives, and then they disagree.
+    detail : Detail or None
+        None with too few bands.
     """
 
     mean: Array
@@ -102,35 +148,29 @@ class Domain(Record):
     leverage_limit: PositiveFloat
     residual_limit: PositiveFloat
     dissent_limit: PositiveFloat
+    detail: Detail | None = None
 
     @classmethod
     def calibrate(
         cls, spectra: Floats, dissent: Floats, folds: list[np.ndarray]
     ) -> tuple[Self, Floats]:
-        """Return the domain and each row's held-out `distance`, given its held-out dissent.
-
-        Each limit is twice the 95th percentile over held-out rows, but at most four times the
-        80th, which bad scans cannot set. Rows far beyond it shape no component either, or they
-        would stretch the domain over spectra that the model knows nothing of.
-        """
-        n_components = min(_MOST_COMPONENTS, max(len(spectra) // 10, 1), spectra.shape[1])
-        rounding = np.array([1e-6, 1e-9 * spectra.var(axis=0).sum() + 1e-30, 1e-30])
-        held_out = np.zeros((len(spectra), 3))
-        typical = np.ones(len(spectra), dtype=bool)
-        for _ in range(_MOST_TRIMMINGS):
-            for rows in folds:
-                others = cls._of(spectra, np.setdiff1d(np.flatnonzero(typical), rows), n_components)
-                held_out[rows] = others._statistics(spectra[rows], dissent[rows])
-            usual, high = np.quantile(held_out, [0.8, 0.95], axis=0)
-            strays = typical & (held_out > _STRAY * usual + rounding)[:, :2].any(axis=1)
-            # With uneven groups, all the rows outside one fold may be strays.
-            if not strays.any() or (typical & ~strays).sum() < max(map(len, folds)) + 2:
-                break
-            typical &= ~strays
-        limits = np.minimum(2 * high, 4 * usual) + rounding
-        update = dict(zip(_LIMITS, limits.tolist(), strict=True))
-        domain = cls._of(spectra, np.flatnonzero(typical), n_components).model_copy(update=update)
-        return domain, (held_out / limits).max(axis=1)
+        """Return the domain and each row's held-out `distance`, given its held-out dissent."""
+        space, statistics = _cross_validated_space(spectra, folds)
+        held_out = np.column_stack([statistics, dissent])
+        rounding = [1e-6, 1e-9 * space.variances.sum() + 1e-30, 1e-30]
+        limits = np.array([_limit(column) for column in held_out.T]) + rounding
+        detail, distances = None, (held_out / limits).max(axis=1)
+        if spectra.shape[1] >= _FEWEST_BANDS_FOR_DETAIL:
+            detail, in_detail = Detail.calibrate(spectra, folds)
+            distances = np.maximum(distances, in_detail)
+        domain = cls(
+            **space._asdict(),
+            leverage_limit=limits[0],
+            residual_limit=limits[1],
+            dissent_limit=limits[2],
+            detail=detail,
+        )
+        return domain, distances
 
     def distance(self, spectra: Floats, dissent: Floats) -> Floats:
         """Each spectrum's distance, on a scale where the domain ends at 1."""
@@ -142,27 +182,79 @@ class Domain(Record):
         return np.where(shares.max(axis=1) > 1, np.array(_REASONS)[shares.argmax(axis=1)], "")
 
     def _shares_of_limits(self, spectra: Floats, dissent: Floats) -> Floats:
-        return self._statistics(spectra, dissent) / [getattr(self, name) for name in _LIMITS]
+        statistics = _Space(self.mean, self.components, self.variances).statistics(spectra)
+        shares = [
+            statistics / [self.leverage_limit, self.residual_limit],
+            dissent / self.dissent_limit,
+        ]
+        if self.detail:
+            shares.append(self.detail.distance(spectra))
+        return np.column_stack(shares)
 
-    @classmethod
-    def _of(cls, spectra: Floats, rows: NDArray[np.intp], n_components: int) -> Self:
-        from sklearn.utils.extmath import randomized_svd
+    @model_validator(mode="after")
+    def _check_detail(self) -> Self:
+        if self.detail:
+            view, components = self.detail.view, self.detail.components
+            if not view.start + view.n_features <= view.stop <= self.mean.size:
+                raise ValueError("the domain's window lies outside the bands")
+            require_shape("scale", self.detail.scale, view.n_features)
+            require_shape("mean", self.detail.mean, view.n_features)
+            require_shape(
+                "components", components, view.n_features, components.size // view.n_features
+            )
+        return self
 
-        spectra = spectra[rows[:: -(-len(rows) // _MOST_DOMAIN_ROWS)]]
-        mean = spectra.mean(axis=0)
-        _, values, vectors = randomized_svd(
-            spectra - mean, n_components, power_iteration_normalizer="QR", random_state=0
-        )
-        kept = values > 1e-7 * values[0]
-        return cls(
-            mean=mean,
-            components=vectors[kept].T,
-            variances=values[kept] ** 2 / len(spectra),
-            **dict.fromkeys(_LIMITS, 1.0),
-        )
 
-    def _statistics(self, spectra: Floats, dissent: Floats) -> Floats:
-        centred = spectra - self.mean
+class _Space(NamedTuple):
+    """Principal components."""
+
+    mean: Floats
+    components: Floats
+    variances: Floats
+
+    def statistics(self, points: Floats) -> Floats:
+        """For each point, Hotelling's T² and the squared norm of what the components leave."""
+        centred = points - self.mean
         squares = (centred @ self.components) ** 2
         residual = np.einsum("ij,ij->i", centred, centred) - squares.sum(axis=1)
-        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0), dissent])
+        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0)])
+
+
+def _limit(held_out: Floats) -> float:
+    """Twice the 95th percentile, but at most four times the 80th, which bad scans cannot set."""
+    usual, high = np.quantile(held_out, [0.8, 0.95])
+    return float(min(2 * high, 4 * usual))
+
+
+def _cross_validated_space(points: Floats, folds: list[np.ndarray]) -> tuple[_Space, Floats]:
+    """The components of the typical rows, and every row's held-out statistics.
+
+    A stray row would take a component for itself, and stretch the domain along it.
+    """
+    n_components = min(_MOST_COMPONENTS, max(len(points) // 10, 1), points.shape[1])
+    held_out = np.zeros((len(points), 2))
+    typical = np.ones(len(points), dtype=bool)
+    for _ in range(_MOST_TRIMMINGS):
+        for rows in folds:
+            others = np.setdiff1d(np.flatnonzero(typical), rows)
+            space = _space(points, others, n_components)
+            held_out[rows] = space.statistics(points[rows])
+        bounds = _STRAY * np.quantile(held_out, 0.8, axis=0) + [0, 1e-9 * space.variances.sum()]
+        remaining = typical & (held_out <= bounds).all(axis=1)
+        # With uneven groups, all the rows outside one fold may be strays.
+        if remaining.sum() == typical.sum() or remaining.sum() < max(map(len, folds)) + 2:
+            break
+        typical = remaining
+    return _space(points, np.flatnonzero(typical), n_components), held_out
+
+
+def _space(points: Floats, rows: NDArray[np.intp], n_components: int) -> _Space:
+    from sklearn.utils.extmath import randomized_svd
+
+    points = points[rows[:: -(-len(rows) // _MOST_DOMAIN_ROWS)]]
+    mean = points.mean(axis=0)
+    _, values, vectors = randomized_svd(
+        points - mean, n_components, power_iteration_normalizer="QR", random_state=0
+    )
+    kept = values > 1e-7 * values[0]
+    return _Space(mean, vectors[kept].T, values[kept] ** 2 / len(points))
