@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from phytospec.modeling.comparison import Settings, compare
+from phytospec.modeling.evaluation import evaluate
+from phytospec.modeling.problem import dataset_of
 
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.load import load_dataset
 from phytospec.datasets.sampling import Sampling
-from phytospec.modeling.comparison import Settings, compare
+from phytospec.evaluation.folds import grouped_splits
+from phytospec.evaluation.scores import error
 from phytospec.modeling.estimators import SpectralRegressor
-from phytospec.modeling.evaluation import evaluate
-from phytospec.modeling.problem import dataset_of
 from phytospec.parallel import parallel_map
 from phytospec.spectra import Spectra
-from phytospec.validation.protocol import grouped_splits
-from phytospec.validation.statistics import error
 
 SETS = Path(__file__).parents[1] / "data" / "sets"
 TRAITS = [

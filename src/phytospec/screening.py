@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+__all__ = ["VariationScreen"]
+
 
 class VariationScreen(SelectorMixin, BaseEstimator):
     """Keep runs of bands where the class means have a high coefficient of variation.

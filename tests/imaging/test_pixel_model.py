@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from phytospec.case import Case
 from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.sampling import Sampling
 from phytospec.imaging import automatic_mask, open_cube
 from phytospec.modeling.pixels import fit_pixel_model
 from phytospec.modeling.stack import fit_stack
-from phytospec.modeling.training import Training
 
 BANDS = np.linspace(0, 1, 40)
 
@@ -33,7 +33,7 @@ def fitted(data, pixels, rows):
 
 
 def trained(pixels, y, count=20, with_pixels=None, classify=False):
-    data = Training.of(pixels.mean(axis=1), y, classify=classify)
+    data = Case.of(pixels.mean(axis=1), y, classify=classify)
     some = pixels[:with_pixels, :count]
     return data, fitted(data, some.reshape(-1, some.shape[2]), np.arange(len(some)).repeat(count))
 
@@ -92,7 +92,7 @@ def test_maps_of_seeds_that_were_held_out(mirror):
     folder = mirror / "seeds"
     loaded = load_cubes(CubesSource(labels="oil.xlsx"), folder, Sampling())
     seeds, pixels = loaded.views["spectra"], loaded.pixels
-    data = Training.of(seeds.values, seeds.meta["Oil_Content"].to_numpy(), None, seeds.wavelengths)
+    data = Case.of(seeds.values, seeds.meta["Oil_Content"].to_numpy(), None, seeds.wavelengths)
     owners = pixels.meta.id.map({name: row for row, name in enumerate(seeds.meta.id)}).to_numpy()
     from_mean, from_map, flagged = np.empty((3, len(seeds)))
     for train, test in data.splits(3):

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from phytospec.modeling.results import FILES
+from phytospec.modeling.tables import coefficients, out_of_fold
+from phytospec.studies.core.case import Outcome
 from scipy.stats import ttest_rel
 
 from phytospec.errors import InputError
 from phytospec.modeling import Settings, compare, comparison, dataset_of, write_comparison
-from phytospec.modeling.results import FILES
-from phytospec.modeling.tables import coefficients, out_of_fold
-from phytospec.studies.core.case import Outcome
 
 QUICK = Settings(papers=(), outer_folds=3)
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phytospec.case import Case
 from phytospec.modeling.faults import find_faults
 from phytospec.modeling.stack import fit_stack
-from phytospec.modeling.training import Training
 
 GRID = np.arange(500.0, 900.0, 2)
 
@@ -26,7 +26,7 @@ def simulate(n, seed=0):
 
 
 def named(X, y, **options):
-    return np.flatnonzero(find_faults(Training.of(X, y, **options))).tolist()
+    return np.flatnonzero(find_faults(Case.of(X, y, **options))).tolist()
 
 
 def rmse(model, X, y):
@@ -54,7 +54,7 @@ def test_like_bad_scans_do_not_mask_each_other(kind, classify):
     X, y = simulate(80)
     spoil, word = SCANS[kind]
     X[:10] = spoil(X[:10], np.random.default_rng(0))
-    reasons = find_faults(Training.of(X, y > 25 if classify else y, classify=classify))
+    reasons = find_faults(Case.of(X, y > 25 if classify else y, classify=classify))
     assert all(word in reason for reason in reasons[:10])
     assert not any(reasons[10:])
 
@@ -65,7 +65,7 @@ def test_like_bad_scans_do_not_mask_each_other(kind, classify):
 def test_slipped_decimals_are_named(n, slips, factor, word, sign):
     X, y = simulate(n)
     y[:slips] *= factor
-    reasons = find_faults(Training.of(X, sign * y))
+    reasons = find_faults(Case.of(X, sign * y))
     assert all(word in reason for reason in reasons[:slips])
     assert not any(reasons[slips:])
 
@@ -76,7 +76,7 @@ def test_codes_for_missing_are_named(code, has_skill):
     X, y = simulate(100)
     y = y if has_skill else np.random.default_rng(1).normal(25, 3, 100)
     y[:15] = code
-    reasons = find_faults(Training.of(X, y))
+    reasons = find_faults(Case.of(X, y))
     assert all("missing" in reason for reason in reasons[:15])
     assert not any(reasons[15:])
 
@@ -177,7 +177,7 @@ def test_any_table_gets_an_answer_that_its_units_do_not_change(n, n_bands, kind,
 @pytest.mark.parametrize(("name", "code"), [("missing_m99", -99), ("missing_zeros", 0)])
 def test_sheets_with_codes_give_the_clean_error(name, code):
     table = pd.read_csv(Path(__file__).parent / "sheets" / f"{name}.csv")
-    data = Training.of(table.iloc[:, 2:].to_numpy(), table["N"].to_numpy())
+    data = Case.of(table.iloc[:, 2:].to_numpy(), table["N"].to_numpy())
     assert named(data.X, data.y) == np.flatnonzero(data.y == code).tolist()
     data = sound(data)
     errors = [rmse(fit_stack(data.take(a)), data.X[b], data.y[b]) for a, b in data.splits(5)]
@@ -200,11 +200,11 @@ def test_real_leaves_with_faults_give_the_clean_error(crops):
     random = np.random.default_rng(0)
     order = random.permutation(len(crops[0]))
     X, y = crops[0][order, ::8], crops[1]["LMA_g_m2"].to_numpy()[order]
-    clean = rmse(fit_stack(Training.of(X[:100], y[:100])), X[100:], y[100:])
+    clean = rmse(fit_stack(Case.of(X[:100], y[:100])), X[100:], y[100:])
     X[:3] += random.normal(0, 2, X[:3].shape)
     X[3:5] /= 100
     y[5] *= 10
-    data = Training.of(X[:100], y[:100])
+    data = Case.of(X[:100], y[:100])
     assert named(data.X, data.y) == list(range(6))
     assert rmse(fit_stack(sound(data)), X[100:], y[100:]) < 1.2 * clean
     assert rmse(fit_stack(data), X[100:], y[100:]) > 1.2 * clean

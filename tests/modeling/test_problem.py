@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from phytospec.modeling.evaluation import evaluate
+from phytospec.modeling.problem import narrowed
 
 from phytospec.errors import InputError
 from phytospec.modeling import Settings, compare, dataset_of, write_comparison
-from phytospec.modeling.evaluation import evaluate
-from phytospec.modeling.problem import narrowed
 from phytospec.spectra import Spectra
 
 

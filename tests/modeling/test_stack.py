@@ -9,6 +9,7 @@ from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from phytospec.case import Case
 from phytospec.modeling import (
     CompareClassifier,
     CompareRegressor,
@@ -19,8 +20,7 @@ from phytospec.modeling import (
 from phytospec.modeling.baseline import fit_baseline
 from phytospec.modeling.predictor import matern, robust_average
 from phytospec.modeling.ridge import PENALTIES, exact_ridge, landmark_ridge
-from phytospec.modeling.training import Training
-from phytospec.modeling.views import View
+from phytospec.modeling.windows import Window
 
 
 @parametrize_with_checks(
@@ -89,16 +89,16 @@ def test_a_wild_member_is_held_near_the_median():
 
 @pytest.mark.parametrize("derivative", [0, 1, 2])
 def test_smoothing_never_crosses_a_gap(derivative):
-    view = View(start=5, stop=65, n_features=20, derivative=derivative, gaps=(35,))
+    window = Window(start=5, stop=65, n_features=20, derivative=derivative, gaps=(35,))
     step = np.where(np.arange(70) < 35, 1.0, 9.0)[None]
     expected = np.repeat([1.0, 9.0], 10) if derivative == 0 else np.zeros(20)
-    assert_allclose(view.features(step)[0], expected, atol=1e-9)
+    assert_allclose(window.features(step)[0], expected, atol=1e-9)
 
 
 def test_baseline_is_pls(leaves):
     spectra = leaves(50)
     X, y = spectra.values, spectra.meta["trait"].to_numpy()
-    fitted = fit_baseline(Training.of(X, y))
+    fitted = fit_baseline(Case.of(X, y))
     reference = PLSRegression(fitted.n_components, scale=False).fit(X, y)
     assert_allclose(fitted.predictor.predict(X), reference.predict(X), atol=1e-6)
 

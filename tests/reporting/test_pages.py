@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from phytospec.drawing import drawable, figure
+from phytospec.io.wording import file_names
 from phytospec.output import replacing, write_csv
-from phytospec.reporting.metrics import file_names
 from phytospec.reporting.pages import markdown_text
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from phytospec.studies.core.case import Case
 
 from phytospec.blueprint import BLUEPRINT
 from phytospec.studies.catalogue import load_study, read_yaml
-from phytospec.studies.core.case import Case
 
 
 @pytest.fixture(scope="session")

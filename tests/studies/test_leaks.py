@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-
-from phytospec.studies.catalogue import STUDIES
 from phytospec.studies.core.results import run_study
-from phytospec.validation.protocol import LEAK_FREE, PUBLISHED
-from phytospec.validation.statistics import losses, no_skill_error
+
+from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
+from phytospec.evaluation.scores import losses, no_skill_error
+from phytospec.studies.catalogue import STUDIES
 
 ONE_DEPTH = {"eggplant.autoencoder.depths": [2], "eggplant.autoencoder.epochs": 2}
 

@@ -2,6 +2,9 @@
 
 import numpy as np
 import pytest
+from phytospec.studies.core.claims import judge_claims
+from phytospec.studies.core.regression import regress
+from phytospec.studies.core.results import Results, run_study
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
@@ -11,9 +14,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from phytospec.screening import VariationScreen
 from phytospec.studies.catalogue import paper_methods
-from phytospec.studies.core.claims import judge_claims
-from phytospec.studies.core.regression import regress
-from phytospec.studies.core.results import Results, run_study
 from phytospec.studies.ramie import turning_point
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from phytospec.errors import InputError
+from phytospec.evaluation.scores import error, no_skill_error
 from phytospec.studies.catalogue import STUDIES, load_study
-from phytospec.validation.statistics import error, no_skill_error
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phytospec.validation.protocol import holdout_fold, leak_free_folds, random_split
+from phytospec.evaluation.folds import holdout_fold, leak_free_folds, random_split
 
 
 @given(st.integers(0, 1000), st.integers(4, 20), st.integers(2, 7), st.booleans())

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from phytospec.validation.statistics import no_skill_error, statistics
+from phytospec.evaluation.scores import no_skill_error, statistics
 
 
 def test_regression_statistics_match_scipy_and_scikit_learn():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from phytospec.validation.verdicts import group_means, paired_effect, t_interval
+from phytospec.evaluation.verdicts import group_means, paired_effect, t_interval
 
 
 def test_the_interval_is_scipys_paired_t_interval_on_group_means():

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from phytospec import __version__
-from phytospec.cli import models, project, reading
+from phytospec.cli import compare, predict, project, reading
 from phytospec.errors import InputError
 
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (reading, models, project):
+    for module in (reading, compare, predict, project):
         module.register(commands)
     # A console or pipe may lack the characters of a sample's name.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -103,7 +103,8 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     headers = [read_header(path) for path in images if find_header(path)]
     inputs = [arguments.model, *images, *(path for h in headers for path in (h.path, h.data_file))]
     with claiming(paths, inputs, arguments.force, "predict"):
-        mask = find_mask(cube, arguments.mask) if arguments.mask else None
+        rule = arguments.mask or (model.pixels and model.pixels.mask)
+        mask = find_mask(cube, rule) if rule else None
         try:
             image, notes = predict_map(model, cube, mask.labels > 0 if mask else None)
         except InputError as error:

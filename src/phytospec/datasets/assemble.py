@@ -164,8 +164,7 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
             raise InputError(
                 f"a target cannot be called {name!r}; write targets: {{label: {{column: {name}}}}}"
             )
-        cells = _column(view.meta, keys.column or name, "target")
-        columns[name], task = _target_values(cells, keys.task, view.meta.id)
+        columns[name], task = target_column(view.meta, keys.column or name, keys.task)
         targets[name] = Target(task, keys.unit)
     meta = view.meta.copy()
     meta[list(columns)] = pd.DataFrame(columns)
@@ -177,7 +176,9 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
     return view, targets
 
 
-def _target_values(cells: pd.Series, task: Task | None, ids: pd.Series) -> tuple[pd.Series, Task]:
+def target_column(meta: pd.DataFrame, name: str, task: Task | None) -> tuple[pd.Series, Task]:
+    """A column as numbers or as classes, and which of the two it holds."""
+    cells, ids = _column(meta, name, "target"), meta["id"]
     text = _as_text(cells)
     if text.isna().all():
         raise InputError(f"target: column {cells.name!r} is empty")

@@ -1,7 +1,7 @@
 """Phrases that notes and messages share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,3 +37,11 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts leaf2 before leaf10, the same on every system."""
     parts = re.split(r"([0-9]+)", name)
     return [int(part) if n % 2 else part for n, part in enumerate(parts)], name
+
+
+def file_names(labels: Sequence[str]) -> list[str]:
+    """Distinct names that are safe in paths and links."""
+    names = [re.sub(r"\W+", "-", label.lower()).strip("-")[:40] for label in labels]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{name}-{number}".lstrip("-") for number, name in enumerate(names, start=1)]

@@ -5,20 +5,19 @@ from typing import Any
 
 # Loaded on first use, so that predicting does not pay for importing what fitting needs.
 _HOMES = {
-    "compare": "comparison",
-    "Comparison": "comparison",
-    "Settings": "comparison",
-    "compare_to_folder": "results",
-    "write_comparison": "results",
-    "dataset_of": "problem",
-    "CompareClassifier": "estimators",
-    "CompareRegressor": "estimators",
-    "SpectralClassifier": "estimators",
-    "SpectralRegressor": "estimators",
-    "Model": "model",
-    "load_model": "model_file",
-    "save_model": "model_file",
-    "evaluate": "evaluation",
+    "compare": "phytospec.studies.compare.comparison",
+    "Comparison": "phytospec.studies.compare.comparison",
+    "write_comparison": "phytospec.studies.compare.folder",
+    "dataset_of": "phytospec.datasets.load",
+    "CompareClassifier": "phytospec.studies.compare.estimators",
+    "CompareRegressor": "phytospec.studies.compare.estimators",
+    "SpectralClassifier": "phytospec.modeling.estimators",
+    "SpectralRegressor": "phytospec.modeling.estimators",
+    "Model": "phytospec.modeling.model",
+    "ModelSet": "phytospec.modeling.model",
+    "load_model": "phytospec.modeling.model_file",
+    "save_model": "phytospec.modeling.model_file",
+    "evaluate": "phytospec.evaluation.new_data",
 }
 __all__ = list(_HOMES)
 
@@ -26,4 +25,4 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from phytospec.modeling.predictor import in_blocks, matern
 from phytospec.modeling.record import Floats
 from phytospec.modeling.ridge import PENALTIES
-from phytospec.modeling.views import View
+from phytospec.modeling.windows import Window
 
 Mask = NDArray[np.bool_]
 
@@ -119,10 +119,12 @@ def _may_be_code(values: Floats) -> Mask:
 def _features(spectra: Floats) -> Floats:
     """The spectrum and the slope of its shape, with a mean squared norm near 1."""
     n_bands = spectra.shape[1]
-    views = [View(start=0, stop=n_bands, n_features=min(n_bands, _MOST_FEATURES))]
+    windows = [Window(start=0, stop=n_bands, n_features=min(n_bands, _MOST_FEATURES))]
     if n_bands >= 16:
-        views.append(views[0].model_copy(update={"snv": True, "derivative": 1}))
-    features = in_blocks(lambda rows: np.hstack([view.features(rows) for view in views]), spectra)
+        windows.append(windows[0].model_copy(update={"snv": True, "derivative": 1}))
+    features = in_blocks(
+        lambda rows: np.hstack([window.features(rows) for window in windows]), spectra
+    )
     spread = features.std(axis=0)
     varies = spread > 1e-10 * np.abs(features).max(axis=0)
     centred = (features - features.mean(axis=0)) * varies

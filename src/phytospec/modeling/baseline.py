@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phytospec.case import Case
+from phytospec.modeling.calibration import calibrate
+from phytospec.modeling.classes import class_shares
 from phytospec.modeling.predictor import Predictor
 from phytospec.modeling.record import Floats
-from phytospec.modeling.training import Training
 from phytospec.pls import PLS, cv_predictions
 
 MAX_COMPONENTS = 25
@@ -23,25 +25,26 @@ class Baseline:
     vip: Floats
 
 
-def fit_baseline(data: Training) -> Baseline:
+def fit_baseline(data: Case) -> Baseline:
     """Fit PLS with the component count of lowest inner cross-validation error.
 
-    PLS-DA regresses each class's indicator, with one count for all classes: that of fewest wrong
-    rows, then of lowest squared error.
+    PLS-DA regresses each class's indicator, with one count for all classes: that of lowest balanced
+    error, then of lowest squared error.
     """
     splits = data.splits(INNER_FOLDS)
     paths = np.stack([cv_predictions(data.X, y, MAX_COMPONENTS, splits) for y in data.Y.T], axis=2)
     errors = ((paths - data.Y[:, None]) ** 2).mean(axis=(0, 2))
     if data.n_classes:
-        wrong = (paths.argmax(axis=2) != data.y[:, None]).sum(axis=0)
-        errors[wrong > wrong.min()] = np.inf
+        shares = class_shares(data.y, data.n_classes)
+        wrong = 1 / shares[data.y] @ ((paths - shares).argmax(axis=2) != data.y[:, None])
+        errors[wrong > wrong.min() * (1 + 1e-9)] = np.inf
     best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
 
     models = [PLS(best + 1).fit(data.X, y) for y in data.Y.T]
     predictor = Predictor(
         coef=np.column_stack([model.coef_ for model in models]),
         intercept=np.array([model.intercept_ for model in models]),
-        calibration=data.calibrate(paths[:, best], use_priors=False),
+        calibration=calibrate(data, paths[:, best]),
     )
     vip = np.sqrt(np.mean([model.vip_**2 for model in models], axis=0))
     return Baseline(predictor, paths[:, best], best + 1, vip)

@@ -1,25 +1,28 @@
-"""The stack, and `compare` itself, as scikit-learn estimators."""
+"""The stack, the baseline and the ten-band model as scikit-learn estimators."""
 
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from phytospec.grid import check_wavelengths
-from phytospec.modeling.comparison import Settings, compare
-from phytospec.modeling.methods import FITTERS
-from phytospec.modeling.model import Method
-from phytospec.modeling.problem import FEWEST_SAMPLES, dataset_of
+from phytospec.case import Case
+from phytospec.errors import InputError
+from phytospec.modeling.baseline import fit_baseline
+from phytospec.modeling.classes import Calling, class_shares
+from phytospec.modeling.faults import find_faults
 from phytospec.modeling.record import Floats
-from phytospec.modeling.training import Training
-from phytospec.spectra import Quantity, Spectra
+from phytospec.modeling.stack import fit_stack
+from phytospec.modeling.ten_bands import fit_ten_bands
+
+METHODS = ("stack", "baseline", "ten-band")
 
 
-class _Base(BaseEstimator):
+class SpectraEstimator(BaseEstimator):
+    """Checks the arguments of `fit` and `predict` as scikit-learn does."""
+
     __metadata_request__fit: ClassVar = {"groups": True}
 
     def _training_rows(
@@ -41,60 +44,54 @@ class _Base(BaseEstimator):
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
-    def _outputs(self, X: ArrayLike) -> Floats:
-        raise NotImplementedError
 
-
-class _Regressor(RegressorMixin, _Base):
-    def predict(self, X: ArrayLike) -> Floats:
-        """Predict (n_samples,) values from (n_samples, n_bands) spectra."""
-        return self._outputs(X)
-
-
-class _Classifier(ClassifierMixin, _Base):
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Give (n_samples, n_classes) probabilities, calibrated on held-out training rows."""
-        return self._outputs(X)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Give the likeliest class of each of (n_samples, n_bands) spectra."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
-
-
-class _Spectral(_Base):
+class _Spectral(SpectraEstimator):
     def __init__(
-        self, method: Method = "stack", wavelengths: ArrayLike | None = None, random_state: int = 0
+        self,
+        method: str = "stack",
+        wavelengths: ArrayLike | None = None,
+        random_state: int = 0,
+        screen: bool = True,
     ) -> None:
         self.method = method
         self.wavelengths = wavelengths
         self.random_state = random_state
+        self.screen = screen
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to (n_samples, n_bands) spectra; rows that share a group are held out together."""
-        settings = Settings(save=self.method, seed=self.random_state)
+        if self.method not in METHODS:
+            raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method!r}")
         spectra, target = self._training_rows(X, y, groups, fewest=4)
-        grid = check_wavelengths(self.wavelengths, spectra.shape[1])
-        data = Training.of(
-            spectra,
-            target,
-            None if groups is None else np.asarray(groups),
-            None if self.wavelengths is None else grid,
-            is_classifier(self),
-            settings.seed,
+        groups = None if groups is None else np.asarray(groups)
+        case = Case.of(
+            spectra, target, groups, self.wavelengths, is_classifier(self), self.random_state
         )
-        if data.n_groups < 2:
-            raise ValueError("there must be at least 2 groups")
-        self.predictor_ = FITTERS[settings.save](data)
+        self.faults_ = find_faults(case) if self.screen else np.full(len(target), "")
+        case = case.take(np.flatnonzero(self.faults_ == ""))
+        if case.n_groups < 2:
+            raise InputError("there must be at least 2 groups")
+        if self.method == "baseline":
+            fitted = fit_baseline(case)
+            self.predictor_, self.n_components_, self.vip_ = (
+                fitted.predictor,
+                fitted.n_components,
+                fitted.vip,
+            )
+        else:
+            self.predictor_ = (fit_stack if self.method == "stack" else fit_ten_bands)(case)
+        if case.classes:
+            self.shares_ = class_shares(case.y, case.n_classes)
         return self
 
-    def _outputs(self, X: ArrayLike) -> Floats:
+    def dissent(self, X: ArrayLike) -> Floats:
+        """How much the members disagree on each of (n_samples, n_bands) spectra."""
         spectra = self._new_rows(X)
-        return self.predictor_.predict(spectra)
+        return self.predictor_.predict_with_dissent(spectra)[1]
 
 
-class SpectralRegressor(_Regressor, _Spectral):
-    """One of the methods that `compare` can save, without the comparison.
+class SpectralRegressor(RegressorMixin, _Spectral):
+    """One of phytospec's own methods, without the comparison.
 
     Parameters
     ----------
@@ -103,112 +100,33 @@ class SpectralRegressor(_Regressor, _Spectral):
         In nm. They keep smoothing from crossing a gap, and give the ten bands their width.
     random_state : int
         Draws the inner folds.
+    screen : bool
+        Leave out bad scans and grossly wrong lab values.
 
     Attributes
     ----------
     predictor_ : Predictor
+    faults_ : (n_samples,) of str
+        Why a row was left out; empty for the others.
+    n_components_, vip_
+        Of the baseline only, as in `PLSCV`.
     """
 
+    def predict(self, X: ArrayLike) -> Floats:
+        """Predict (n_samples,) values from (n_samples, n_bands) spectra."""
+        spectra = self._new_rows(X)
+        return self.predictor_.predict(spectra)
 
-class SpectralClassifier(_Classifier, _Spectral):
+
+class SpectralClassifier(ClassifierMixin, _Spectral):
     """As `SpectralRegressor`, for classes."""
 
-
-class _Compare(_Base):
-    def __init__(
-        self,
-        method: Method = "stack",
-        wavelengths: ArrayLike | None = None,
-        quantity: Quantity = "reflectance",
-        n_folds: int = 5,
-        papers: tuple[str, ...] | None = None,
-        guess_replicates: bool = True,
-        random_state: int = 0,
-    ) -> None:
-        self.method = method
-        self.wavelengths = wavelengths
-        self.quantity = quantity
-        self.n_folds = n_folds
-        self.papers = papers
-        self.guess_replicates = guess_replicates
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Compare on (n_samples, n_bands) spectra; rows that share a group stay in one fold."""
-        settings = Settings(
-            save=self.method,
-            outer_folds=self.n_folds,
-            seed=self.random_state,
-            papers=None if self.papers is None else tuple(self.papers),
-            guess_replicates=self.guess_replicates,
-        )
-        values, target = self._training_rows(X, y, groups, FEWEST_SAMPLES)
-        meta = pd.DataFrame({"id": [f"row{n + 1}" for n in range(len(values))], "target": target})
-        if groups is not None:
-            meta["group"] = np.asarray(groups)
-        grid = check_wavelengths(self.wavelengths, values.shape[1])
-        spectra = Spectra(values, grid, meta, self.quantity, self.wavelengths is not None)
-        dataset = dataset_of(
-            spectra, "target", task="classification" if is_classifier(self) else "regression"
-        )
-        self.comparison_ = compare(dataset, settings=settings)
-        self.leaderboard_, self.model_ = self.comparison_.leaderboard, self.comparison_.model
-        return self
-
-    def outside_domain(self, X: ArrayLike) -> NDArray[np.bool_]:
-        """Flag those of (n_samples, n_bands) spectra that are unlike the training data."""
-        return self._table(X)[:, -1] == 1
-
-    def _table(self, X: ArrayLike) -> Floats:
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Give (n_samples, n_classes) probabilities, calibrated on held-out training rows."""
         spectra = self._new_rows(X)
-        used = np.isin(self.comparison_.case.wavelengths, self.model_.wavelengths)
-        return self.model_.outputs(spectra[:, used])
+        return self.predictor_.predict(spectra)
 
-
-class CompareRegressor(_Regressor, _Compare):
-    """`compare` as an estimator: score every method, then predict with the one named.
-
-    Parameters
-    ----------
-    method : {"stack", "baseline", "ten-band"}
-    wavelengths : (n_bands,), optional
-        In nm. Vegetation indices need them, and reflectance.
-    quantity : str
-        What the values measure.
-    n_folds : int
-    papers, guess_replicates
-        As in `Settings`.
-    random_state : int
-
-    Attributes
-    ----------
-    leaderboard_ : DataFrame
-    model_ : Model
-        For `save_model`.
-    comparison_ : Comparison
-    """
-
-    def predict_interval(self, X: ArrayLike) -> Floats:
-        """Give the (n_samples, 2) bounds of the 90% conformal intervals."""
-        return self._table(X)[:, 1:3]
-
-    def _outputs(self, X: ArrayLike) -> Floats:
-        return self._table(X)[:, 0]
-
-
-class CompareClassifier(_Classifier, _Compare):
-    """As `CompareRegressor`, for classes."""
-
-    def _outputs(self, X: ArrayLike) -> Floats:
-        probabilities = self._table(X)[:, 1:-1]
-        # The model sorts classes as text, where 10 comes before 2.
-        order = np.searchsorted(self.model_.classes, self._class_names)
-        return probabilities[:, order]
-
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Compare on (n_samples, n_bands) spectra; rows that share a group stay in one fold."""
-        super().fit(X, y, groups)
-        if len(self.comparison_.case.y) != len(labels := np.ravel(np.asarray(y))):
-            raise ValueError("y has blank classes")
-        self._class_names = self.comparison_.case.y[np.unique(labels, return_index=True)[1]]
-        return self
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Call each row's class so that every class counts equally, however rare in training."""
+        calls = Calling().call(self.predict_proba(X), self.shares_)
+        return self.classes_[calls]

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from phytospec.case import Case
 from phytospec.modeling.bad_scans import find_bad_scans
 from phytospec.modeling.bad_values import find_bad_values
-from phytospec.modeling.training import Training
 
 _NEIGHBOURS_IN_VALUE = 7
 
 
-def find_faults(data: Training) -> NDArray[np.str_]:
+def find_faults(data: Case) -> NDArray[np.str_]:
     """For each row, why it must not be trained on; "" for a sound row.
 
     Rows that are only hard to predict, extreme or of a rare kind are sound. Faults are found
@@ -32,7 +32,7 @@ def find_faults(data: Training) -> NDArray[np.str_]:
 
 
 def _goes_with_the_target(
-    marked: NDArray[np.bool_], data: Training, samples: NDArray[np.intp]
+    marked: NDArray[np.bool_], data: Case, samples: NDArray[np.intp]
 ) -> NDArray[np.bool_]:
     """Where most rows of like target are marked too: the mark is then the signal, no accident."""
     if data.n_classes:

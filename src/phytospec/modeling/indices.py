@@ -1,12 +1,12 @@
-"""The usual vegetation indices, each as a one-variable model."""
+"""The usual vegetation indices, each as the terms of a parabola."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from phytospec.modeling.record import Floats
 
@@ -46,18 +46,29 @@ INDICES = {
 }
 
 
-def predict_from_index(
-    index: Index, reflectances: Floats, y: NDArray[Any], train: NDArray[np.intp], classify: bool
-) -> NDArray[Any]:
-    """Fit a parabola, or a logistic model of one, on `train` and predict every row.
+class IndexTerms(TransformerMixin, BaseEstimator):
+    """One of `INDICES`, standardised, and its square. `wavelengths` must have its bands."""
 
-    `reflectances` has a column for each of the index's wavelengths.
-    """
-    with np.errstate(all="ignore"):
-        values = np.nan_to_num(index.formula(*reflectances.T), posinf=0, neginf=0)
-    # A ratio can explode, so it is held within the bulk of the training values.
-    values = np.clip(values, *np.percentile(values[train], [1, 99]))
-    values = (values - values[train].mean()) / (values[train].std() or 1)
-    terms = np.column_stack([values, values**2])
-    model = LogisticRegression(C=100, max_iter=1000) if classify else LinearRegression()
-    return model.fit(terms[train], y[train]).predict(terms)
+    def __init__(self, name: str = "NDVI", wavelengths: Any = None) -> None:
+        self.name = name
+        self.wavelengths = wavelengths
+
+    def fit(self, X: Floats, y: Any = None) -> Self:
+        self.bands_ = INDICES[self.name].bands(np.asarray(self.wavelengths))
+        # A ratio can explode, so it is held within the bulk of the training values.
+        self.limits_ = np.percentile(self._index(X), [1, 99])
+        values = np.clip(self._index(X), *self.limits_)
+        self.mean_, self.scale_ = float(values.mean()), float(values.std() or 1)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        values = (np.clip(self._index(X), *self.limits_) - self.mean_) / self.scale_
+        return np.column_stack([values, values**2])
+
+    def get_support(self) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self.wavelengths)), np.asarray(self.bands_))
+
+    def _index(self, X: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            values = INDICES[self.name].formula(*X[:, self.bands_].T)
+        return np.nan_to_num(values, posinf=0, neginf=0)

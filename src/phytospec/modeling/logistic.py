@@ -6,15 +6,15 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from phytospec.case import Case
 from phytospec.modeling.predictor import softmax
 from phytospec.modeling.record import Floats
-from phytospec.modeling.training import Training
 
 # The logit of a class that the training rows lack.
 _ABSENT = -30.0
 
 
-def fit_logistic(features: Floats, data: Training, C: float) -> tuple[Floats, Floats, Floats]:
+def fit_logistic(features: Floats, data: Case, C: float) -> tuple[Floats, Floats, Floats]:
     """Return coefficients, intercepts and held-out probabilities, each with a column a class."""
     held_out = np.empty_like(data.Y)
     for train, test in data.splits(5):
@@ -23,7 +23,7 @@ def fit_logistic(features: Floats, data: Training, C: float) -> tuple[Floats, Fl
     return *_fit(features, data, C), held_out
 
 
-def _fit(features: Floats, data: Training, C: float) -> tuple[Floats, Floats]:
+def _fit(features: Floats, data: Case, C: float) -> tuple[Floats, Floats]:
     present = np.unique(data.y)
     coef = np.zeros((features.shape[1], data.n_classes))
     intercept = np.where(np.isin(np.arange(data.n_classes), present), 0, _ABSENT)

@@ -24,6 +24,7 @@ def predict_map(
     notes : list of str
     """
     notes = model.check(cube.wavelengths, cube.has_wavelengths, cube.quantity)
+    model = model.for_pixels()
     lines, samples, n_bands = cube.shape
     image = np.full((lines * samples, len(model.output_names)), np.nan, np.float32)
     wanted = np.ones(len(image), bool) if mask is None else mask.ravel()

@@ -1,4 +1,4 @@
-"""The model file: a zip of `model.json` and the `.npy` arrays that it names. It holds no code."""
+"""The model file: a zip of `model.json` and the arrays and steps that it names."""
 
 import json
 import zipfile
@@ -8,23 +8,25 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from phytospec import __version__
 from phytospec.errors import InputError
-from phytospec.modeling.model import Model
+from phytospec.modeling.fingerprints import fingerprints_of
+from phytospec.modeling.model import Model, ModelSet
 from phytospec.modeling.record import Floats
 from phytospec.output import replacing
+from phytospec.schema import validated
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 2_000_000_000
 
 _DESCRIPTION = "model.json"
 _FORMAT_KEY = "phytospec_model_format"
-# What zipfile, json and NumPy raise on altered bytes.
+# What zipfile, json, NumPy and skops raise on altered bytes.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    AttributeError,
     EOFError,
     KeyError,
     MemoryError,
@@ -37,25 +39,38 @@ _DAMAGE = (
 )
 
 
-def save_model(model: Model, path: str | Path) -> None:
+def save_model(model: Model | ModelSet, path: str | Path) -> None:
     """Write a model atomically. The same model always gives the same bytes."""
-    arrays: dict[str, Floats] = {}
-    content = {_FORMAT_KEY: FORMAT, **model.model_dump(mode="json", context=arrays)}
+    parts: dict[str, Any] = {}
+    described = ModelSet(models=model.models).model_dump(mode="json", context=parts)
     with replacing(Path(path)) as made, zipfile.ZipFile(made, "w") as archive:
-        text = json.dumps(content, indent=1, ensure_ascii=False)
+        text = json.dumps(
+            {_FORMAT_KEY: FORMAT, "version": __version__, **described}, indent=1, ensure_ascii=False
+        )
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
-        for name, array in arrays.items():
+        for name, part in parts.items():
             with archive.open(zipfile.ZipInfo(name), "w") as file:
-                np.save(file, array.astype("<f8", order="C"), allow_pickle=False)
+                if name.endswith(".npy"):
+                    np.save(file, part.astype("<f8", order="C"), allow_pickle=False)
+                else:
+                    from phytospec.modeling.stored_steps import dump_steps
+
+                    file.write(dump_steps(part))
 
 
-def load_model(path: str | Path) -> Model:
+def load_model(path: str | Path, trust: bool = False) -> Model | ModelSet:
     """Read a model file, or the one in a folder written by `compare`.
+
+    Parameters
+    ----------
+    trust : bool
+        Also build steps from outside phytospec and scikit-learn, which runs code that the file
+        names. Do so only for a file whose maker you trust.
 
     Raises
     ------
     InputError
-        If the file is damaged, is no model, or has a newer format.
+        If the file is damaged, is no model, has a newer format, or needs `trust`.
     """
     path = Path(path)
     if path.is_dir():
@@ -64,34 +79,50 @@ def load_model(path: str | Path) -> Model:
         raise InputError(f"{path}: no such file; `phytospec compare --out DIR` writes DIR/model")
     try:
         with zipfile.ZipFile(path) as archive:
-            content, arrays = _read(archive)
-        return Model.model_validate(content, context=arrays)
+            content, parts = _read(archive, trust)
+        found = validated(ModelSet, content, "the model is damaged", context=parts)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "model"
-        cause = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"{path}: the model is damaged ({place}: {cause})") from error
     except _DAMAGE as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path}: is damaged, or is not a phytospec model ({cause})") from error
+    return found if len(found.models) > 1 else found.models[0]
 
 
-def _read(archive: zipfile.ZipFile) -> tuple[dict[str, Any], dict[str, Floats]]:
+def _read(archive: zipfile.ZipFile, trust: bool) -> tuple[dict[str, Any], dict[str, Any]]:
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
         raise InputError(f"unpacks to more than the {MAX_BYTES:,} bytes allowed for a model")
     content = dict(json.loads(archive.read(_DESCRIPTION)))
-    if (found := content.pop(_FORMAT_KEY)) != FORMAT:
+    if (found := content.pop(_FORMAT_KEY)) not in (1, FORMAT):
         raise InputError(
             f"has model format {found!r}, from phytospec {content.get('version')!r}; "
-            f"phytospec {__version__} reads format {FORMAT}, so upgrade it"
+            f"phytospec {__version__} reads formats up to {FORMAT}, so upgrade it"
         )
     if (altered := archive.testzip()) is not None:
         raise ValueError(f"the checksum of {altered!r} is wrong")
-    arrays = {}
+    parts: dict[str, Any] = {}
     for name in archive.namelist():
         if name.endswith(".npy"):
             with archive.open(name) as file:
-                arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
-    return content, arrays
+                parts[name] = np.lib.format.read_array(file, allow_pickle=False)
+        elif name.endswith(".skops"):
+            from phytospec.modeling.stored_steps import load_steps
+
+            parts[name] = load_steps(archive.read(name), trust)
+    return {"models": [_from_format_1(content, parts)] if found == 1 else content["models"]}, parts
+
+
+def _from_format_1(model: dict[str, Any], arrays: dict[str, Floats]) -> dict[str, Any]:
+    """Format 1 held one model, which called the likeliest class."""
+    predictor = model["predictor"]
+    for member in (*predictor["members"], *predictor["logistic"]):
+        member["window"] = member.pop("view")
+    corrected = {"correct_splices": model.pop("correct_splices"), "splices": model["splices"]}
+    model["reading"] = {name: value for name, value in corrected.items() if value}
+    if model["classes"]:
+        model["shares"] = "shares"
+        arrays["shares"] = np.full(len(model["classes"]), 1 / len(model["classes"]))
+    if (landmarks := arrays.get(predictor["landmarks"])) is not None:
+        model["fingerprints"] = "fingerprints"
+        arrays["fingerprints"] = fingerprints_of(landmarks)
+    return model

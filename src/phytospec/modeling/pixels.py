@@ -2,20 +2,22 @@
 
 A model that has seen only mean spectra leans on detail that averaging has cleaned, and in a pixel
 that detail is noise. So this one is a ridge regression on the objects that also pays for how much
-its prediction scatters over each object's pixels. It is linear in each view of the spectrum, so
+its prediction scatters over each object's pixels. It is linear in each window of the spectrum, so
 noise averages out over a map, and a pixel costs little.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from phytospec.case import Case
+from phytospec.modeling.calibration import calibrate
+from phytospec.modeling.model import PixelModel
 from phytospec.modeling.predictor import Member, Predictor
-from phytospec.modeling.record import Floats, Record
+from phytospec.modeling.record import Floats
 from phytospec.modeling.stack import log_floor, stacking_weights
-from phytospec.modeling.training import Training
 from phytospec.modeling.uncertainty import Domain, ErrorBand
-from phytospec.modeling.views import View
+from phytospec.modeling.windows import Window
 from phytospec.validation.splits import Rows
 
 MAX_PIXELS = 20_000
@@ -28,21 +30,9 @@ _RIDGE_PENALTIES = 10.0 ** np.arange(-8, 0.1, 0.5)
 _TOLERANCE = 0.1
 
 
-class PixelModel(Record):
-    """The parts of a `Model` that differ for pixels. `intervals` is None for classes.
-
-    `mask` is how the training cubes were masked, and so how a new one is by default.
-    """
-
-    predictor: Predictor
-    intervals: ErrorBand | None
-    domain: Domain
-    mask: str = "auto"
-
-
 @dataclass(frozen=True, eq=False)
 class _Seen:
-    """Objects in one view: their pixels' mean features, and each pixel's deviation from that."""
+    """Objects in one window: their pixels' mean features, and each pixel's deviation from that."""
 
     means: Floats
     deviations: Floats
@@ -50,13 +40,13 @@ class _Seen:
 
 
 def fit_pixel_model(
-    data: Training, pixels: Floats, pixel_rows: Rows, folds: list[Rows], mask: str = "auto"
+    data: Case, pixels: Floats, pixel_rows: Rows, folds: list[Rows], mask: str = "auto"
 ) -> PixelModel:
     """Fit the model for maps. Penalties, intervals and domain come from held-out objects.
 
     Parameters
     ----------
-    data : Training
+    data : Case
         The objects' mean spectra and lab values.
     pixels : (n_pixels, n_bands)
     pixel_rows : (n_pixels,)
@@ -68,9 +58,9 @@ def fit_pixel_model(
     """
     some = np.sort(np.random.default_rng(data.seed).permutation(len(pixels))[:MAX_PIXELS])
     pixels, pixel_rows = np.asarray(pixels[some], np.float64), np.asarray(pixel_rows)[some]
-    fits = [_fit_view(view, data, pixels, pixel_rows, folds) for view in _views(pixels)]
+    fits = [_fit_window(window, data, pixels, pixel_rows, folds) for window in _windows(pixels)]
     members, for_objects, for_pixels = zip(*fits, strict=True)
-    by_pixel, held_out = data.take(pixel_rows), np.array(for_pixels)
+    by_pixel, held_out = replace(data, pixels=None).take(pixel_rows), np.array(for_pixels)
     errors = held_out - by_pixel.Y if data.n_classes else np.array(for_objects) - data.Y
     weights = stacking_weights(errors, data.n_groups)
     scores = np.tensordot(weights, held_out, axes=1)
@@ -84,7 +74,7 @@ def fit_pixel_model(
             for member, weight in zip(members[1:], weights[1:], strict=True)
             if weight > 0
         ),
-        calibration=by_pixel.calibrate(scores),
+        calibration=calibrate(by_pixel, scores),
     )
     pixel_folds = [np.flatnonzero(np.isin(pixel_rows, rows)) for rows in folds]
     domain, _ = Domain.calibrate(
@@ -94,22 +84,22 @@ def fit_pixel_model(
     return PixelModel(predictor=predictor, intervals=intervals, domain=domain, mask=mask)
 
 
-def _views(pixels: Floats) -> list[View]:
+def _windows(pixels: Floats) -> list[Window]:
     """The spectrum as measured, then forms in which shading matters less."""
     n_bands = pixels.shape[1]
     floors = dict.fromkeys([None, log_floor(pixels)])
     return [
-        View(start=0, stop=n_bands, n_features=n_bands, log_floor=floor, snv=snv)
+        Window(start=0, stop=n_bands, n_features=n_bands, log_floor=floor, snv=snv)
         for floor in floors
         for snv in ([False, True] if n_bands >= 4 else [False])
     ]
 
 
-def _fit_view(
-    view: View, data: Training, pixels: Floats, pixel_rows: Rows, folds: list[Rows]
+def _fit_window(
+    window: Window, data: Case, pixels: Floats, pixel_rows: Rows, folds: list[Rows]
 ) -> tuple[Member, Floats, Floats]:
     """Return the fit to all objects, and the held-out scores of objects and of pixels."""
-    seen = _seen(view, data.X, pixels, pixel_rows)
+    seen = _seen(window, data.X, pixels, pixel_rows)
     everything = np.arange(len(data.y))
     paths = [_path(seen, data.Y, np.setdiff1d(everything, rows)) for rows in folds]
     for_objects = np.zeros((len(paths[0][0]), *data.Y.shape))
@@ -127,12 +117,12 @@ def _fit_view(
     for_pixels = np.zeros((len(pixels), data.Y.shape[1]))
     for rows, (coefs, intercepts) in zip(folds, paths, strict=True):
         inside = np.isin(pixel_rows, rows)
-        for_pixels[inside] = view.features(pixels[inside]) @ coefs[best] + intercepts[best]
+        for_pixels[inside] = window.features(pixels[inside]) @ coefs[best] + intercepts[best]
     coefs, intercepts = _path(seen, data.Y, everything)
     member = Member(
-        view=view,
-        mean=np.zeros(view.n_features),
-        scale=np.ones(view.n_features),
+        window=window,
+        mean=np.zeros(window.n_features),
+        scale=np.ones(window.n_features),
         coef=coefs[best],
         intercept=intercepts[best],
         weight=0,
@@ -140,7 +130,7 @@ def _fit_view(
     return member, for_objects[best], for_pixels
 
 
-def _seen(view: View, X: Floats, pixels: Floats, pixel_rows: Rows) -> _Seen:
+def _seen(window: Window, X: Floats, pixels: Floats, pixel_rows: Rows) -> _Seen:
     counts = np.bincount(pixel_rows, minlength=len(X))[:, None]
 
     def averaged(values: Floats) -> Floats:
@@ -149,8 +139,8 @@ def _seen(view: View, X: Floats, pixels: Floats, pixel_rows: Rows) -> _Seen:
         return total / np.maximum(counts, 1)
 
     # A few pixels miss their object's mean by chance. Moved onto it, they stand for all of them.
-    features = view.features(pixels + (X - averaged(pixels))[pixel_rows])
-    means, of_means = averaged(features), view.features(X)
+    features = window.features(pixels + (X - averaged(pixels))[pixel_rows])
+    means, of_means = averaged(features), window.features(X)
     # Noise shifts a logarithm or a norm, and would do so in the rows without pixels too.
     has_pixels = counts[:, 0] > 0
     means[~has_pixels] = of_means[~has_pixels] + (means - of_means)[has_pixels].mean(axis=0)

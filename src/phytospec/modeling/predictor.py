@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from phytospec.modeling.record import Array, Floats, Record, require_shape
-from phytospec.modeling.views import View
+from phytospec.modeling.windows import Window
 
 _BLOCK_ROWS = 512
 
@@ -40,7 +40,7 @@ def in_blocks(function: Callable[[Floats], Floats], rows: Floats) -> Floats:
 
 
 class Member(Record):
-    """Kernel ridge regression on one view: a linear part, and optionally a Matérn part.
+    """Kernel ridge regression on one window: a linear part, and optionally a Matérn part.
 
     Attributes
     ----------
@@ -52,7 +52,7 @@ class Member(Record):
         Whether the member predicts the square root of the target.
     """
 
-    view: View
+    window: Window
     mean: Array
     scale: Array
     coef: Array
@@ -63,7 +63,7 @@ class Member(Record):
     weight: NonNegativeFloat
 
     def features(self, spectra: Floats) -> Floats:
-        return (self.view.features(spectra) - self.mean) * self.scale
+        return (self.window.features(spectra) - self.mean) * self.scale
 
     def predict(self, features: Floats, kernel: Floats | None) -> Floats:
         outputs = features @ self.coef + self.intercept
@@ -163,7 +163,7 @@ class Predictor(Record):
     def _siblings(self) -> list[tuple[list[Member], Floats]]:
         """The runs of members that share features and kernel, each with its landmarks' features."""
         landmarks = np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks
-        runs = groupby(self.members, lambda m: (m.view, m.squared_length, *m.mean, *m.scale))
+        runs = groupby(self.members, lambda m: (m.window, m.squared_length, *m.mean, *m.scale))
         return [(run, run[0].features(landmarks)) for run in (list(run) for _, run in runs)]
 
     @model_validator(mode="after")
@@ -180,12 +180,12 @@ class Predictor(Record):
         if self.calibration:
             require_shape("offsets", self.calibration.offsets, n_outputs)
         for member in (*self.members, *self.logistic):
-            view = member.view
-            if not view.start + view.n_features <= view.stop <= n_inputs:
+            window = member.window
+            if not window.start + window.n_features <= window.stop <= n_inputs:
                 raise ValueError("a member's window lies outside the bands")
-            require_shape("mean", member.mean, view.n_features)
-            require_shape("scale", member.scale, view.n_features)
-            require_shape("coef", member.coef, view.n_features, n_outputs)
+            require_shape("mean", member.mean, window.n_features)
+            require_shape("scale", member.scale, window.n_features)
+            require_shape("coef", member.coef, window.n_features, n_outputs)
             require_shape("intercept", member.intercept, n_outputs)
             if member.dual is not None:
                 require_shape("dual", member.dual, n_landmarks, n_outputs)

@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator
 from pydantic import SerializationInfo as Writing
 from pydantic import ValidationInfo as Reading
+
+from phytospec.schema import Block
 
 Floats = NDArray[np.float64]
 
@@ -34,8 +36,25 @@ def _write_array(array: Floats, info: Writing) -> Any:
 Array = Annotated[Floats, PlainValidator(_read_array), PlainSerializer(_write_array)]
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+def _read_steps(value: Any, info: Reading) -> Any:
+    return value if info.context is None or value is None else info.context[value]
+
+
+def _write_steps(pipeline: Any, info: Writing) -> str | None:
+    if pipeline is None:
+        return None
+    name = f"steps/{len(info.context or ())}.skops"
+    if info.context is not None:
+        info.context[name] = pipeline
+    return name
+
+
+# A fitted scikit-learn Pipeline, which is stored beside the arrays.
+Steps = Annotated[Any, PlainValidator(_read_steps), PlainSerializer(_write_steps)]
+
+
+class Record(Block):
+    """A part of a model file."""
 
 
 def require_shape(name: str, array: Floats, *shape: int) -> None:

@@ -1,4 +1,4 @@
-"""The stack: kernel ridge models on many views of the spectrum, averaged with the PLS baseline.
+"""The stack: kernel ridge models on many windows of the spectrum, averaged with the PLS baseline.
 
 Which range and which transform carry a trait differs from one data set to the next, and picking
 the single best is noisy. So every candidate is fitted, and its held-out predictions set its weight.
@@ -12,14 +12,15 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
+from phytospec.case import Case
 from phytospec.grid import find_gaps
 from phytospec.modeling.baseline import fit_baseline
+from phytospec.modeling.calibration import calibrate
 from phytospec.modeling.logistic import fit_logistic
 from phytospec.modeling.predictor import Member, Predictor, matern
 from phytospec.modeling.record import Floats
 from phytospec.modeling.ridge import exact_ridge, landmark_ridge
-from phytospec.modeling.training import Training
-from phytospec.modeling.views import View
+from phytospec.modeling.windows import Window
 from phytospec.validation.splits import Rows
 
 MAX_FEATURES = 400
@@ -40,9 +41,9 @@ _SMALLEST_WEIGHT = 0.005
 
 @dataclass(frozen=True)
 class Candidate:
-    """A view and a kernel. The linear part extrapolates, and the Matérn part bends."""
+    """A window and a kernel. The linear part extrapolates, and the Matérn part bends."""
 
-    view: View
+    window: Window
     standardise: bool = True
     linear: bool = True
     squared_length: float | None = _WIDE
@@ -61,7 +62,7 @@ class _Fitted:
     held_out: Floats
 
 
-def fit_stack(data: Training) -> Predictor:
+def fit_stack(data: Case) -> Predictor:
     """Fit every candidate and the baseline, and weight them by their held-out predictions."""
     candidates = list(candidates_for(data))
     if len(data.y) > SCREENING_ROWS:
@@ -76,7 +77,7 @@ def fit_stack(data: Training) -> Predictor:
     weights = _lean_on_baseline(weights, held_out - data.Y, n_rows)
     scores = np.tensordot(weights, held_out, axes=1)
     rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
-    calibration = data.calibrate(scores)
+    calibration = calibrate(data, scores)
     logistic: tuple[Member, ...] = ()
     sharpness = 1.0
     if calibration:
@@ -97,28 +98,28 @@ def fit_stack(data: Training) -> Predictor:
     )
 
 
-def _logistic(data: Training, calibrated: Floats) -> tuple[tuple[Member, ...], float]:
+def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], float]:
     """Logistic members, weighted against the stack's held-out probabilities, and the sharpness.
 
     Among many classes, least squares tends to miss those that lie between others.
     """
     n_bands = data.X.shape[1]
-    view = _window(data, 0, n_bands, MAX_FEATURES, None).model_copy(update={"snv": n_bands >= 16})
-    features = view.features(data.X)
+    window = _window(data, 0, n_bands, MAX_FEATURES, None).model_copy(update={"snv": n_bands >= 16})
+    features = window.features(data.X)
     mean, scale = features.mean(axis=0), _scale(features, standardise=True)
     fits = [fit_logistic((features - mean) * scale, data, C) for C in (10, 100)]
     held_out = np.array([calibrated, *(fit[2] for fit in fits)])
     weights = stacking_weights(held_out - data.Y, data.n_groups)
     members = tuple(
-        Member(view=view, mean=mean, scale=scale, coef=coef, intercept=intercept, weight=weight)
+        Member(window=window, mean=mean, scale=scale, coef=coef, intercept=intercept, weight=weight)
         for (coef, intercept, _), weight in zip(fits, weights[1:], strict=True)
         if weight > 0
     )
-    again = data.calibrate(np.log(np.tensordot(weights, held_out, 1) + 1e-12), use_priors=False)
+    again = calibrate(data, np.log(np.tensordot(weights, held_out, 1) + 1e-12), are_logits=True)
     return members, again.slope if again else 1.0
 
 
-def candidates_for(data: Training) -> Iterator[Candidate]:
+def candidates_for(data: Case) -> Iterator[Candidate]:
     """The candidates for the whole range, 3 overlapping halves and 7 overlapping quarters."""
     n_bands = data.X.shape[1]
     floors: list[float | None] = [None]
@@ -133,9 +134,9 @@ def candidates_for(data: Training) -> Iterator[Candidate]:
             yield from _window_candidates(window, is_whole=parts == 1)
 
 
-def _window(data: Training, start: int, stop: int, most_features: int, floor: float | None) -> View:
-    gaps = () if data.wavelengths is None else np.flatnonzero(find_gaps(data.wavelengths)) + 1
-    return View(
+def _window(data: Case, start: int, stop: int, most_features: int, floor: float | None) -> Window:
+    gaps = np.flatnonzero(find_gaps(data.wavelengths)) + 1
+    return Window(
         start=start,
         stop=stop,
         n_features=min(stop - start, most_features),
@@ -149,26 +150,26 @@ def log_floor(spectra: Floats) -> float | None:
     return 0.02 * float(np.median(spectra)) if np.mean(spectra > 0) >= 0.95 else None
 
 
-def _window_candidates(plain: View, is_whole: bool) -> Iterator[Candidate]:
-    def view(derivative: int, snv: bool) -> View:
+def _window_candidates(plain: Window, is_whole: bool) -> Iterator[Candidate]:
+    def window(derivative: int, snv: bool) -> Window:
         return plain.model_copy(update={"derivative": derivative, "snv": snv})
 
     has_shape = plain.n_features >= 4
     yield Candidate(plain, standardise=False, squared_length=None)
     if has_shape:
-        yield Candidate(view(1, snv=False))
-        yield Candidate(view(1, snv=True))
+        yield Candidate(window(1, snv=False))
+        yield Candidate(window(1, snv=True))
     if is_whole:
         yield Candidate(plain)
         yield Candidate(plain, linear=False, squared_length=_NARROW)
     if is_whole and has_shape:
-        yield Candidate(view(0, snv=True))
-        yield Candidate(view(2, snv=True))
-        yield Candidate(view(1, snv=True), standardise=False, squared_length=None)
-        yield Candidate(view(1, snv=True), linear=False, squared_length=_NARROW)
+        yield Candidate(window(0, snv=True))
+        yield Candidate(window(2, snv=True))
+        yield Candidate(window(1, snv=True), standardise=False, squared_length=None)
+        yield Candidate(window(1, snv=True), linear=False, squared_length=_NARROW)
 
 
-def _screen(candidates: list[Candidate], sample: Training) -> list[Candidate]:
+def _screen(candidates: list[Candidate], sample: Case) -> list[Candidate]:
     fitted = _fit_all(candidates, sample, np.arange(len(sample.y)))
     errors = np.array([fit.held_out for fit in fitted]) - sample.Y
     merit = dict.fromkeys(candidates, 0.0)
@@ -180,7 +181,7 @@ def _screen(candidates: list[Candidate], sample: Training) -> list[Candidate]:
     return list(dict.fromkeys(narrow + useful))[:SCREENED_CANDIDATES]
 
 
-def _fit_all(candidates: list[Candidate], data: Training, landmarks: Rows) -> list[_Fitted]:
+def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_Fitted]:
     exact = len(landmarks) == len(data.y)
     folds = None
     if not exact or data.n_groups < len(data.y):
@@ -193,7 +194,7 @@ def _fit_all(candidates: list[Candidate], data: Training, landmarks: Rows) -> li
 def _fit(
     candidate: Candidate, X: Floats, targets: Floats, landmarks: Rows, folds: list[Rows] | None
 ) -> Iterator[_Fitted]:
-    features = candidate.view.features(X)
+    features = candidate.window.features(X)
     mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
     features = (features - mean) * scale
     if folds is not None and len(landmarks) < len(X):
@@ -203,7 +204,7 @@ def _fit(
     for variant in range(targets.shape[1]):
         dual, held_out = ridge.dual[:, variant], ridge.held_out[:, variant]
         member = Member(
-            view=candidate.view,
+            window=candidate.window,
             mean=mean,
             scale=scale,
             coef=features[landmarks].T @ dual * candidate.linear,

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from phytospec.case import Case
 from phytospec.modeling.predictor import Predictor
 from phytospec.modeling.record import Floats
 from phytospec.modeling.stack import fit_stack, log_floor
-from phytospec.modeling.training import Training
 
 N_FILTERS = 10
 FILTER_WIDTH_NM = 10.0
@@ -17,15 +17,19 @@ _NOISE = 0.01
 _SWAP_ROUNDS = 5
 
 
-def fit_ten_bands(data: Training) -> Predictor:
+def fit_ten_bands(data: Case) -> Predictor:
     """Choose the filters on the training rows, and fit the stack to their readings."""
-    filters = _candidate_filters(data.wavelengths, data.X.shape[1])
+    filters = _candidate_filters(
+        data.wavelengths if data.has_wavelengths else None, data.X.shape[1]
+    )
     readings = data.X @ filters
     scales = [readings]
     if (floor := log_floor(readings)) is not None:
         scales.append(np.log(np.maximum(readings, floor)))
     _, chosen = min(_search(scale, data.Y) for scale in scales)
-    stack = fit_stack(replace(data, X=readings[:, chosen], wavelengths=None))
+    stack = fit_stack(
+        replace(data, X=readings[:, chosen], wavelengths=np.arange(len(chosen), dtype=float))
+    )
     return stack.model_copy(update={"filters": filters[:, chosen]})
 
 

@@ -2,17 +2,21 @@
 
 from pathlib import Path
 
+from phytospec.case import Case
+from phytospec.datasets.cases import cases_of
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.store import read_dataset
 from phytospec.errors import InputError
 from phytospec.pipeline import layout
-from phytospec.studies.catalogue import load_study, read_yaml
-from phytospec.studies.core.case import Case, cases_of
-from phytospec.studies.core.study import Study
+from phytospec.schema import read_yaml
+from phytospec.studies.catalogue import load_paper
+from phytospec.studies.study import Paper
 
 
-def configured_study(name: str) -> Study:
-    return load_study(name, read_yaml(layout.PARAMS))
+def configured_study(name: str) -> Paper:
+    study = load_paper(name, read_yaml(layout.PARAMS))
+    study.all_methods()
+    return study
 
 
 def dataset_folder(dataset: str) -> Path:
@@ -27,9 +31,10 @@ def dataset_folder(dataset: str) -> Path:
     return folder
 
 
-def usable_cases(study: Study, data: Dataset) -> list[Case]:
+def usable_cases(study: Paper, data: Dataset) -> list[Case]:
     """The data set's cases for a study. Raises InputError if there is none, or one is unfit."""
-    cases = cases_of(data, study.task)
+    targets = [name for name, target in data.targets.items() if target.task == study.task]
+    cases = cases_of(data, targets, data.views)
     try:
         if not cases:
             needs, has = (
@@ -46,7 +51,7 @@ def usable_cases(study: Study, data: Dataset) -> list[Case]:
     return cases
 
 
-def prepared(name: str, dataset: str) -> tuple[Study, Dataset, list[Case]]:
+def prepared(name: str, dataset: str) -> tuple[Paper, Dataset, list[Case]]:
     """The study, and the data that its prepare stage left."""
     study = configured_study(name)
     data = read_dataset(layout.work_folder(name, dataset) / "data")

@@ -14,7 +14,7 @@ from typing import Any
 from phytospec.output import write_text
 from phytospec.parallel import checkpoints
 from phytospec.pipeline import layout
-from phytospec.studies.catalogue import read_yaml
+from phytospec.schema import read_yaml
 
 
 def files_under(path: Path) -> list[Path]:

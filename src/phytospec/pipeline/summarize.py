@@ -3,14 +3,14 @@
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.reporting.summary import write_summary
-from phytospec.studies.catalogue import STUDIES
+from phytospec.studies.catalogue import paper_names
 
 
 def run() -> None:
     fingerprints = Fingerprints()
     results = [
         result
-        for study in STUDIES
+        for study in paper_names()
         for result in layout.stored_results(fingerprints.root)
         if result[0] == study
     ]

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from phytospec.blueprint import BLUEPRINT
-from phytospec.errors import InputError, suggestion
+from phytospec.errors import InputError
 from phytospec.output import write_text
 from phytospec.pipeline import layout
 from phytospec.pipeline.version import version_record
 from phytospec.project.overrides import editing, override_params, read_preset
 from phytospec.project.presets import listed_results
 from phytospec.project.tools import git
-from phytospec.studies.catalogue import STUDIES, read_yaml
+from phytospec.schema import read_yaml
+from phytospec.studies.catalogue import paper_names, require_paper
 
 _COPIED: tuple[Path | str, ...] = (
     layout.PIPELINE,
@@ -53,11 +54,10 @@ def create_project(folder: Path, studies: Collection[str] = (), preset: str | No
         A preset to write into the project's `params.yaml`.
     """
     for name in studies:
-        if name not in STUDIES:
-            raise InputError(f"there is no study {name!r}{suggestion(name, STUDIES)}")
+        require_paper(name)
     with tempfile.TemporaryDirectory() as temporary:
         draft = Path(temporary)
-        _draft(draft, set(STUDIES) - set(studies or STUDIES), preset)
+        _draft(draft, set(paper_names()) - set(studies or paper_names()), preset)
         files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
         generated = [Path(".git"), Path("dvc.lock"), layout.REPORTS, layout.WORK, layout.MODELS]
         for path in (*files, *generated):

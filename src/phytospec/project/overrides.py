@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, CommentedSeq
 from phytospec.errors import InputError, suggestion
 from phytospec.output import write_text
 from phytospec.pipeline import layout
-from phytospec.studies.catalogue import read_yaml
+from phytospec.schema import read_yaml
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from phytospec.pipeline import layout
 from phytospec.project.overrides import override_params, read_preset
 from phytospec.project.scratch import copy_project
 from phytospec.project.tools import dvc, require_project
-from phytospec.studies.catalogue import read_yaml
+from phytospec.schema import read_yaml
 
 _SCRATCH = Path(".presets")
 _EXPORTS = Path("exports")

@@ -11,35 +11,35 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
+from phytospec import drawing
+from phytospec.evaluation.details import matrix_of, rows_to_draw
+from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.grid import segments
-from phytospec.reporting import style
-from phytospec.reporting.sheet import Sheet
-from phytospec.studies.core.case import matrix_of, rows_to_draw
-from phytospec.validation.protocol import LEAK_FREE, PUBLISHED
+from phytospec.reporting.part import Part
 
 PROTOCOL_LOOKS: dict[str, dict[str, Any]] = {
-    PUBLISHED: {"color": style.ORANGE, "marker": "o", "markerfacecolor": "white"},
-    LEAK_FREE: {"color": style.BLUE, "marker": "s"},
+    PUBLISHED: {"color": drawing.ORANGE, "marker": "o", "markerfacecolor": "white"},
+    LEAK_FREE: {"color": drawing.BLUE, "marker": "s"},
 }
 _LINE_STYLES = ("-", "--", "-.", ":")
 
 
 def broken_at_gaps(wavelengths: NDArray[np.float64], values: ArrayLike) -> tuple[Any, Any]:
     """Put NaN into each gap between bands, so that no line is drawn across it."""
-    gaps = [part.start for part in segments(wavelengths)][1:]
+    gaps = [run.start for run in segments(wavelengths)][1:]
     padded = np.insert(np.asarray(values, dtype=float), gaps, np.nan, axis=-1)
     return np.insert(wavelengths, gaps, np.nan), padded
 
 
-def curve(axes: Axes, sheet: Sheet, values: ArrayLike, **look: Any) -> None:
+def curve(axes: Axes, part: Part, values: ArrayLike, **look: Any) -> None:
     """Draw one value a band."""
-    axes.plot(*broken_at_gaps(sheet.case.wavelengths, values), **look)
-    axes.set_xlabel(sheet.band_label)
+    axes.plot(*broken_at_gaps(part.case.wavelengths, values), **look)
+    axes.set_xlabel(part.band_label)
 
 
-def spectra(axes: Axes, sheet: Sheet, trace: pd.DataFrame | None = None, label: str = "") -> None:
-    """Draw the case's spectra, or those of a `spectra_trace`, coloured by the target."""
-    case = sheet.case
+def spectra(axes: Axes, part: Part, trace: pd.DataFrame | None = None, label: str = "") -> None:
+    """Draw the case's spectra, or those of the trace `corrected`, coloured by the target."""
+    case = part.case
     rows = rows_to_draw(len(case.y))
     x, values = broken_at_gaps(
         case.wavelengths, case.X[rows] if trace is None else matrix_of(trace)
@@ -50,22 +50,22 @@ def spectra(axes: Axes, sheet: Sheet, trace: pd.DataFrame | None = None, label: 
     lines = LineCollection([np.column_stack([x, row]) for row in values], linewidths=0.5, alpha=0.7)
     axes.add_collection(lines)
     axes.autoscale_view()
-    axes.set(xlabel=sheet.band_label, ylabel=label or sheet.value_label)
+    axes.set(xlabel=part.band_label, ylabel=label or part.value_label)
     if case.task == "regression":
         lines.set(array=case.y[rows], cmap="viridis")
-        axes.figure.colorbar(lines, ax=axes, label=sheet.with_unit(case.target), pad=0.01)
+        axes.figure.colorbar(lines, ax=axes, label=part.with_unit(case.target), pad=0.01)
     else:
-        colours = dict(zip(np.unique(case.y), cycle(style.COLOURS)))
-        lines.set_color([colours[name] for name in case.y[rows]])
+        colours = dict(zip(case.classes, cycle(drawing.COLOURS)))
+        lines.set_color([colours[name] for name in case.measured[rows]])
         _legend(axes, [Line2D([], [], color=colour) for colour in colours.values()], list(colours))
 
 
-def mean_spectra(axes: Axes, sheet: Sheet, labels: ArrayLike, title: str = "") -> None:
+def mean_spectra(axes: Axes, part: Part, labels: ArrayLike, title: str = "") -> None:
     """Draw the mean spectrum of the rows with each label."""
-    means = pd.DataFrame(sheet.case.X).groupby(np.asarray(labels)).mean()
+    means = pd.DataFrame(part.case.X).groupby(np.asarray(labels)).mean()
     for mean, line_style in zip(means.to_numpy(), cycle(_LINE_STYLES)):
-        curve(axes, sheet, mean, linestyle=line_style)
-    axes.set_ylabel(f"Mean {sheet.value_label.lower()}")
+        curve(axes, part, mean, linestyle=line_style)
+    axes.set_ylabel(f"Mean {part.value_label.lower()}")
     _legend(axes, axes.lines, list(means.index), title)
 
 
@@ -74,39 +74,37 @@ def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[Any], title: str
     axes.legend(handles, map(str, names), loc="upper left", title=title, fontsize=8, **beside)
 
 
-def chosen_bands(
-    axes: Axes, sheet: Sheet, method: str, background: ArrayLike | None = None
-) -> None:
+def chosen_bands(axes: Axes, part: Part, method: str, background: ArrayLike | None = None) -> None:
     """Mark a method's bands on a curve, by default the mean spectrum."""
-    values = sheet.case.X.mean(axis=0) if background is None else np.asarray(background)
-    chosen = np.isin(sheet.case.wavelengths, sheet.published("bands", method=method)["wavelength"])
-    curve(axes, sheet, values, color=style.GREY, linewidth=1)
+    values = part.case.X.mean(axis=0) if background is None else np.asarray(background)
+    chosen = np.isin(part.case.wavelengths, part.published("bands", method=method)["wavelength"])
+    curve(axes, part, values, color=drawing.GREY, linewidth=1)
     size = 4 if chosen.sum() <= 60 else 2
     axes.plot(
-        sheet.case.wavelengths[chosen], values[chosen], "o", color=style.BLUE, markersize=size
+        part.case.wavelengths[chosen], values[chosen], "o", color=drawing.BLUE, markersize=size
     )
     axes.set(title=f"{method}: {chosen.sum()} of {len(chosen)} bands")
     if background is None:
-        axes.set_ylabel(f"Mean {sheet.value_label.lower()}")
+        axes.set_ylabel(f"Mean {part.value_label.lower()}")
 
 
-def predicted_against_measured(axes: Axes, sheet: Sheet, method: str) -> None:
+def predicted_against_measured(axes: Axes, part: Part, method: str) -> None:
     for protocol, look in PROTOCOL_LOOKS.items():
-        rows = sheet.results.table("predictions", protocol=protocol, method=method)
-        rmse = sheet.scores.loc[(protocol, method), "rmse"]
+        rows = part.results.table("predictions", protocol=protocol, method=method)
+        rmse = part.scores.loc[(protocol, method), "rmse"]
         label = f"{protocol}, RMSE {rmse:.3g}"
         axes.plot(
             rows["measured"], rows["predicted"], ls="", ms=3.5, alpha=0.8, label=label, **look
         )
-    middle = float(sheet.case.y.mean())
-    axes.axline((middle, middle), slope=1, color=style.GREY, linewidth=0.8, zorder=0)
+    middle = float(part.case.y.mean())
+    axes.axline((middle, middle), slope=1, color=drawing.GREY, linewidth=0.8, zorder=0)
     spans = [*axes.get_xlim(), *axes.get_ylim()]
     axes.set(
         title=method,
         xlim=(min(spans), max(spans)),
         ylim=(min(spans), max(spans)),
-        xlabel=sheet.with_unit(f"Measured {sheet.case.target}"),
-        ylabel=sheet.with_unit("Predicted"),
+        xlabel=part.with_unit(f"Measured {part.case.target}"),
+        ylabel=part.with_unit("Predicted"),
     )
     axes.legend(loc="lower right", fontsize=8)
 
@@ -114,10 +112,10 @@ def predicted_against_measured(axes: Axes, sheet: Sheet, method: str) -> None:
 def protocol_pairs(axes: Axes, names: Sequence[str], errors: pd.DataFrame) -> None:
     """A row a name, with its error under each protocol. `errors` has a column a protocol."""
     rows = np.arange(len(names))
-    axes.hlines(rows, errors[PUBLISHED], errors[LEAK_FREE], color=style.GREY, linewidth=1)
+    axes.hlines(rows, errors[PUBLISHED], errors[LEAK_FREE], color=drawing.GREY, linewidth=1)
     for protocol, look in PROTOCOL_LOOKS.items():
         axes.plot(errors[protocol], rows, ls="", ms=6, label=f"{protocol} protocol", **look)
-    axes.set_yticks(rows, [style.drawable(name) for name in names])
+    axes.set_yticks(rows, [drawing.drawable(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_xlim(left=0)
     axes.grid(axis="x", color="#e6e6e6", linewidth=0.6)

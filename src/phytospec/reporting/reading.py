@@ -1,4 +1,4 @@
-"""Read a result's folder back, with its tables made fit to show."""
+"""Store a result's page, and read it back with its tables made fit to show."""
 
 import json
 from pathlib import Path
@@ -6,10 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from phytospec.validation.protocol import LEAK_FREE, PUBLISHED
+from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
+from phytospec.output import write_text
 
 PAGE = "page.json"
 
+_STORED = ("kind", "file", "title", "caption")
 _TEXT_COLUMNS = dict.fromkeys(("dataset", "case", "claim", "method"), str)
 _CAPITALS = {"rmse", "rmsecv", "rmsep", "rpd", "r2"}
 
@@ -18,13 +20,23 @@ def read_table(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=_TEXT_COLUMNS, keep_default_na=False, na_values=[""])
 
 
+def write_page(page: dict[str, Any], folder: Path) -> None:
+    """Write a result's `page.json`, which names its tables and figures."""
+    parts = [
+        part | {"entries": [{key: entry[key] for key in _STORED} for entry in part["entries"]]}
+        for part in page["parts"]
+    ]
+    text = json.dumps(page | {"parts": parts}, indent=1, ensure_ascii=False)
+    write_text(text + "\n", folder / PAGE)
+
+
 def read_page(folder: Path) -> dict[str, Any]:
     """A result's `page.json`, with its verdicts and the rows of each table."""
     page = json.loads((folder / PAGE).read_text(encoding="utf-8"))
     for part in page["parts"]:
         for entry in part["entries"]:
             entry["path"] = folder / entry["file"]
-            if entry["kind"] != "figure":
+            if entry["kind"] in ("table", "link"):
                 entry["rows"] = _headed(read_table(entry["path"]))
     claims = read_table(folder / "tables/claims.csv")
     return page | {"claims": claims, "verdicts": verdict_table(claims)}

@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from phytospec import drawing
+from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.output import write_csv, write_text
-from phytospec.reporting import plots, style
+from phytospec.reporting import plots
 from phytospec.reporting.pages import render
+from phytospec.reporting.part import DIGITS
 from phytospec.reporting.reading import read_page, read_table
-from phytospec.reporting.sheet import DIGITS
-from phytospec.validation.protocol import LEAK_FREE, PUBLISHED
 
 _ORIGINS = ("real", "simulated")
 
@@ -51,7 +52,7 @@ def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
 def _draw_protocols(errors: pd.DataFrame, path: Path) -> None:
     by_origin = {origin: errors[errors["data"] == origin] for origin in _ORIGINS}
     by_origin = {origin: rows for origin, rows in by_origin.items() if len(rows)}
-    with style.figure(path, 7.5, 1.1 + 0.4 * len(by_origin) + 0.27 * len(errors)) as figure:
+    with drawing.figure(path, 7.5, 1.1 + 0.4 * len(by_origin) + 0.27 * len(errors)) as figure:
         heights = [len(rows) for rows in by_origin.values()]
         panels = figure.subplots(len(heights), height_ratios=heights, sharex=True, squeeze=False)
         right = 1.05 * max(1, *errors[["published", "leak_free"]].max(axis=1) / errors["no_skill"])
@@ -62,7 +63,7 @@ def _draw_protocols(errors: pd.DataFrame, path: Path) -> None:
             ]
             relative = rows[["published", "leak_free"]].div(rows["no_skill"], axis=0)
             plots.protocol_pairs(axes, names, relative.set_axis([PUBLISHED, LEAK_FREE], axis=1))
-            axes.axvline(1, color=style.BLACK, linestyle=":", linewidth=1)
+            axes.axvline(1, color=drawing.BLACK, linestyle=":", linewidth=1)
             axes.set_title(f"{origin.capitalize()} data", loc="left", fontweight="bold")
             axes.set_xlim(0, right)
         axes.set_xlabel("Test error, relative to a model with no skill (1)")

@@ -1,1 +1,1 @@
-"""The five papers: each one's settings, published protocol, methods and claims."""
+"""A folder a study: its settings, methods, published protocol, claims and exhibits."""

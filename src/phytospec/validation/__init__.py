@@ -1,4 +1,4 @@
-"""Splits, protocols, error statistics and verdicts."""
+"""Splits that keep groups together, or that spread the training rows."""
 
 from phytospec.validation.distance_splits import kennard_stone, spxy
 

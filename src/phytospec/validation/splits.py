@@ -1,11 +1,12 @@
 """Cross-validation splits that keep groups together."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import GroupKFold, check_cv
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
@@ -28,3 +29,18 @@ def resolve_cv(
     return [
         (np.asarray(train), np.asarray(test)) for train, test in check_cv(cv).split(X, y, groups)
     ]
+
+
+def grouped_splits(
+    y: NDArray[Any], groups: NDArray[Any], n_folds: int, seed: int, stratify: bool = False
+) -> list[Split]:
+    """Deal whole groups at random into `n_folds` folds, or one fold a group if there are fewer."""
+    n_folds = min(n_folds, len(np.unique(groups)))
+    if stratify:
+        n_folds = min(n_folds, np.unique(y, return_counts=True)[1].max())
+    kind = StratifiedGroupKFold if stratify else GroupKFold
+    with warnings.catch_warnings():
+        # A rare class cannot be in every fold, which does no harm here.
+        warnings.filterwarnings("ignore", "The least populated class")
+        splits = list(kind(n_folds, shuffle=True, random_state=seed).split(y, y, groups))
+    return [(train, test) for train, test in splits if len(train) and len(test)]

@@ -1,0 +1,136 @@
+"""`phytospec predict` and `phytospec evaluate`."""
+
+import argparse
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phytospec.cli.cubes import add_cube_options, cube_options, predict_cube
+from phytospec.cli.data import about, add_command, description_of, input_paths, refuse_options
+from phytospec.cli.reading import reading_options
+from phytospec.errors import InputError
+
+if TYPE_CHECKING:
+    from phytospec.modeling.model import Model, ModelSet
+    from phytospec.spectra import Spectra
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    """Add the commands."""
+    add_command(commands, predict, "apply a saved model to spectra or a cube", _add_predict)
+    add_command(commands, evaluate, "score a saved model on other measured spectra", _add_evaluate)
+
+
+def _add_model(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="the file DIR/model that compare wrote")
+    add("--trust", action="store_true", help="run other libraries' code that the model names")
+
+
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    _add_model(parser)
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="spectra, a dataset.yaml or a cube")
+    add("--out", type=Path, required=True, metavar="FILE", help="a .csv, or the name of a map")
+    add_cube_options(parser)
+
+
+def _add_evaluate(parser: argparse.ArgumentParser) -> None:
+    _add_model(parser)
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="a file or folder of spectra, or a dataset.yaml")
+    add("--target", action="append", metavar="COL", help="the measured column (the model's target)")
+    add("--out", type=Path, metavar="FILE", help="write each row's prediction to this .csv")
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    """Write a table of predictions, or for a cube a map of each target."""
+    from phytospec.imaging import is_cube
+    from phytospec.io.wording import file_names, named, spectra_count
+    from phytospec.output import write_csv
+
+    saved, out = _load(arguments), arguments.out
+    targets = [model.target for model in saved.models]
+    if is_cube(arguments.data):
+        for model, name in zip(saved.models, file_names(targets), strict=True):
+            arguments.out = out.with_stem(f"{out.stem}-{name}") if len(targets) > 1 else out
+            predict_cube(model, arguments)
+        return
+    refuse_options(arguments.data, "is not a cube", cube_options(arguments))
+    with _claiming_table(arguments, f"predict {', '.join(targets)}"):
+        spectra = _spectra_for(saved.models[0], arguments)
+        with about(arguments.data):
+            table, notes = saved.predict_table(spectra)
+        write_csv(table, out)
+    done = f"Wrote {named(map(repr, targets))} for {spectra_count(len(table))} to {out}."
+    print(*spectra.notes, *notes, done, sep="\n")
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    """Print a model's statistics on new data beside those of its cross-validation."""
+    import pandas as pd
+
+    from phytospec.evaluation import new_data
+    from phytospec.output import write_csv
+
+    models = _load(arguments).models
+    by_target = {model.target: model for model in models}
+    columns = arguments.target or list(by_target)
+    if set(columns) <= set(by_target):
+        models = tuple(by_target[column] for column in columns)
+    if len(columns) != len(models):
+        raise InputError(f"give a --target for each of the model's: {', '.join(by_target)}")
+    with _claiming_table(arguments, f"evaluate {', '.join(columns)}"):
+        spectra = _spectra_for(models[0], arguments, columns)
+        with about(arguments.data):
+            found = [new_data.evaluate(m, spectra, c) for m, c in zip(models, columns, strict=True)]
+        if arguments.out:
+            tables = pd.concat([one.table for one in found], keys=columns, names=["scored", None])
+            write_csv(tables.reset_index(level=0) if len(found) > 1 else tables, arguments.out)
+    print(*spectra.notes, sep="\n")
+    for model, scored in zip(models, found, strict=True):
+        figures = pd.DataFrame(scored.by_rows).assign(
+            validation=pd.Series(model.validation, dtype=float)
+        )
+        table = figures.to_string(float_format="{:.5g}".format, na_rep="", col_space=12)
+        print(*scored.notes, "", *[model.target] * (len(models) > 1), table, sep="\n")
+
+
+def _load(arguments: argparse.Namespace) -> "Model | ModelSet":
+    from phytospec.modeling.model_file import load_model
+
+    if arguments.trust:
+        sys.path.append(str(Path.cwd()))  # for the user's own modules
+    return load_model(arguments.model, arguments.trust)
+
+
+def _spectra_for(
+    model: "Model", arguments: argparse.Namespace, targets: list[str] | None = None
+) -> "Spectra":
+    """DATA, read as the model's training files were."""
+    from phytospec.io import read_spectra, reading_for
+    from phytospec.io.wording import named
+
+    if not (path := description_of(arguments)):
+        options = reading_for(model.reading, reading_options(arguments))
+        return read_spectra(arguments.data, **options)
+
+    from phytospec.datasets.cases import choose_name
+    from phytospec.datasets.load import load_dataset, load_views
+
+    views = load_views(path) if targets is None else load_dataset(path, targets=targets).views
+    with about(path):
+        if len(views) > 1 and not arguments.view:
+            raise InputError(f"there are several views; choose one of {named(views)} with --view")
+        return views[choose_name("view", arguments.view or next(iter(views)), views)]
+
+
+def _claiming_table(arguments: argparse.Namespace, purpose: str) -> AbstractContextManager[None]:
+    from phytospec.output import claiming
+
+    outputs = [arguments.out] if arguments.out else []
+    if outputs and arguments.out.suffix.lower() not in (".csv", ""):
+        raise InputError(f"{arguments.out}: predictions are written as CSV; end the name in .csv")
+    model = arguments.model / "model" if arguments.model.is_dir() else arguments.model
+    return claiming(outputs, [model, *input_paths(arguments)], arguments.force, purpose)

@@ -1,0 +1,1 @@
+"""Methods, folds, the one evaluator, scores and verdicts."""

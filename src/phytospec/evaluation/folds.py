@@ -1,0 +1,111 @@
+"""A protocol is a list of folds, each saying which rows every kind of step may see."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.case import Case
+from phytospec.validation.splits import Rows, Split, grouped_splits
+
+PUBLISHED = "published"
+LEAK_FREE = "leak-free"
+PROTOCOLS = (PUBLISHED, LEAK_FREE)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The rows for one fit of some methods.
+
+    Attributes
+    ----------
+    train, test : ndarray
+        The rows that the model is fitted on, and those that its error is reported on.
+    prepare : ndarray
+        The rows that preprocessing, screening, embedding and the autoencoder are fitted on.
+    inner : list of splits
+        Cross-validation of the training rows, as positions in `train`.
+    judged : ndarray
+        The rows behind those choices that the paper makes on its reported error.
+    judge : list of splits
+        The splits that make those choices, as positions in `judged`.
+    groups : ndarray or None
+        Every row's group, where resampling must keep groups whole.
+    """
+
+    protocol: str
+    number: int
+    train: Rows
+    test: Rows
+    prepare: Rows
+    inner: list[Split]
+    judged: Rows
+    judge: list[Split]
+    groups: NDArray[Any] | None = None
+
+    @property
+    def is_first_published(self) -> bool:
+        """Whether this is the fold whose details a report draws."""
+        return self.protocol == PUBLISHED and self.number == 1
+
+    @property
+    def reports_cross_validation(self) -> bool:
+        """Whether there is no test set, and the error of the inner folds is the one reported."""
+        return np.array_equal(self.train, self.test)
+
+    @property
+    def judges_on_test(self) -> bool:
+        """Whether the one judging split is the training rows against the test rows."""
+        return len(self.judged) > len(self.train)
+
+    def groups_of(self, rows: Rows) -> NDArray[Any] | None:
+        return None if self.groups is None else self.groups[rows]
+
+
+def nested_fold(case: Case, train: Rows, test: Rows, inner_folds: int, number: int = 1) -> Fold:
+    """A fold in which nothing but the reported error sees the test rows."""
+    inner = case.take(train).splits(inner_folds)
+    return Fold(LEAK_FREE, number, train, test, train, inner, train, inner, case.groups)
+
+
+def leak_free_folds(case: Case, outer_folds: int = 5, inner_folds: int = 5) -> list[Fold]:
+    """Nested cross-validation in folds of whole groups."""
+    return [
+        nested_fold(case, train, test, inner_folds, number)
+        for number, (train, test) in enumerate(case.splits(outer_folds), start=1)
+    ]
+
+
+def holdout_fold(
+    train: Rows,
+    test: Rows,
+    inner_folds: int,
+    seed: int,
+    number: int = 1,
+    prepare_on_all: bool = True,
+) -> Fold:
+    """One split as the papers use it: groups are ignored and the test rows choose settings."""
+    judged = np.concatenate([train, test])
+    judge = [(np.arange(len(train)), np.arange(len(train), len(judged)))]
+    inner = grouped_splits(train, train, inner_folds, seed)
+    prepare = np.sort(judged) if prepare_on_all else train
+    return Fold(PUBLISHED, number, train, test, prepare, inner, judged, judge)
+
+
+def leave_one_out_fold(n_samples: int) -> Fold:
+    """No test set: one leave-one-out error both chooses the settings and is reported."""
+    rows = np.arange(n_samples)
+    splits = [(np.delete(rows, row), rows[row : row + 1]) for row in rows]
+    return Fold(PUBLISHED, 1, rows, rows, rows, splits, rows, splits)
+
+
+def random_split(strata: NDArray[Any], test_share: float, seed: int) -> Split:
+    """Hold out a share of the rows of each stratum, leaving each at least one training row."""
+    random = np.random.default_rng(seed)
+    held_out = np.zeros(len(strata), dtype=bool)
+    for stratum in np.unique(strata):
+        rows = np.flatnonzero(strata == stratum)
+        count = min(max(1, round(test_share * len(rows))), len(rows) - 1)
+        held_out[random.choice(rows, count, replace=False)] = True
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)

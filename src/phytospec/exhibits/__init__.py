@@ -1,1 +1,0 @@
-"""Each paper's tables and figures: a `TITLE`, a `CITATION`, `notes` and `describe`."""

@@ -1,0 +1,58 @@
+"""Arrays and data frames on their way into a model, and its results on their way out."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from phytospec.errors import InputError
+from phytospec.modeling.record import Floats
+from phytospec.spectra import Spectra
+
+_BAND = re.compile(r"(\D*?)(\d+(?:\.\d+)?) ?(?:nm)?")
+
+
+def spectra_of(
+    data: Spectra | pd.DataFrame | ArrayLike, wavelengths: Floats, has_wavelengths: bool
+) -> Spectra:
+    """Take a data frame's bands from their names, and an array's to be `wavelengths`."""
+    if isinstance(data, Spectra):
+        return data
+    meta = pd.DataFrame()
+    if isinstance(data, pd.DataFrame) and not data.columns.equals(pd.RangeIndex(data.shape[1])):
+        bands = _named_bands(data.columns)
+        if len(bands):
+            meta = data.drop(columns=bands.index).reset_index(drop=True)
+            data, wavelengths = data[bands.index], bands.to_numpy()
+    try:
+        values = np.atleast_2d(np.array(data, dtype=np.float64))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the spectra must be numbers: {error}") from error
+    if values.shape[1:] != wavelengths.shape or not len(values):
+        raise InputError(
+            f"expected rows of the model's {len(wavelengths):,} bands, not the shape "
+            f"{values.shape}; for other bands give a data frame whose columns are wavelengths"
+        )
+    if "id" not in meta:
+        meta.insert(0, "id", [f"row{number + 1}" for number in range(len(values))])
+    return Spectra(values, wavelengths, meta, "unknown", has_wavelengths)
+
+
+def _named_bands(columns: pd.Index) -> pd.Series:
+    """By column, in increasing order, the numbers of the largest family of names like R400."""
+    found = {name: match for name in columns if (match := _BAND.fullmatch(str(name).strip()))}
+    prefixes = pd.Series({name: match[1] for name, match in found.items()}, dtype=object)
+    family = prefixes.index[prefixes == prefixes.mode()[0]] if found else []
+    return pd.Series({name: float(found[name][2]) for name in family}, dtype=float).sort_values()
+
+
+def beside(meta: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """Put results to the right of metadata, whose columns of the same names get `input_`."""
+    meta = meta.reset_index(drop=True)
+    for name in results.columns.intersection(meta.columns):
+        kept = f"input_{name}"
+        while kept in meta:
+            kept = f"input_{kept}"
+        meta = meta.rename(columns={name: kept})
+    return pd.concat([meta, results], axis=1)

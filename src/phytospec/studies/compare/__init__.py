@@ -1,0 +1,1 @@
+"""`compare`: a study without claims, which scores every method and saves one."""

@@ -1,0 +1,1 @@
+"""Leaf chlorophyll and water by ISOMAP, class-guided ImISOMAP, and PLS."""

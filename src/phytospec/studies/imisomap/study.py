@@ -1,0 +1,107 @@
+"""Leaf chlorophyll and water by ISOMAP, class-guided ImISOMAP, and PLS."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from phytospec.case import Case
+from phytospec.embedding import MAX_SAMPLES, ImIsomap, Isomap
+from phytospec.errors import InputError
+from phytospec.evaluation.claims import Claim
+from phytospec.evaluation.folds import Fold, leave_one_out_fold
+from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
+from phytospec.evaluation.scores import lead
+from phytospec.studies.imisomap.search import IsomapSearch
+from phytospec.studies.params import (
+    Count,
+    Grid,
+    Params,
+    Seed,
+    Several,
+)
+from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
+
+
+class Methods(Params):
+    seed: Seed
+    max_components: Count
+    neighbours: Grid[Count]
+    dimensions: Grid[Count]
+    alpha: Annotated[float, Field(ge=0, le=1)]
+    classes: Several | None
+    max_classes: Several
+
+
+class Imisomap(Paper):
+    name = "imisomap"
+    task = "regression"
+
+    methods: Methods
+
+    @property
+    def proposed(self) -> str:
+        return "ImISOMAP"
+
+    def claims(self, case: Case) -> list[Claim]:
+        return [beats("ImISOMAP", "ISOMAP")]
+
+    def check(self, case: Case) -> None:
+        super().check(case)
+        if len(case.y) > MAX_SAMPLES:
+            raise InputError(
+                f"ISOMAP takes at most {MAX_SAMPLES:,} samples, "
+                f"and {case.target!r} has {len(case.y):,}"
+            )
+
+    def published_folds(self, case: Case) -> list[Fold]:
+        return [leave_one_out_fold(len(case.y))]
+
+    def own_methods(self) -> list[Method]:
+        settings = self.methods
+        corrected, pls = self.preprocessing_or(), final_pls(settings.max_components)
+        guided = ImIsomap(
+            alpha=settings.alpha,
+            n_classes=settings.classes,
+            max_classes=settings.max_classes,
+            random_state=settings.seed,
+        )
+        methods = [Method(ALL_BANDS, (*corrected, pls))]
+        for name, embedder in {"ISOMAP": Isomap(), "ImISOMAP": guided}.items():
+            search = Step(
+                IsomapSearch(
+                    embedder, settings.neighbours, settings.dimensions, settings.max_components
+                ),
+                "judged",
+                given=_embeds_once,
+                describe=_describe_search,
+            )
+            methods.append(Method(name, (*corrected, search, pls), family=name))
+        return methods
+
+
+def _embeds_once(fold: Fold) -> dict[str, bool]:
+    return {"embed_once": fold.reports_cross_validation}
+
+
+def _describe_search(step: Fitted) -> Details:
+    search, embedder = step.estimator, step.estimator.embedder_
+    k, q = np.meshgrid(search.neighbours_, search.dimensions_, indexing="ij")
+    traces = {
+        "grid": pd.DataFrame({"k": k.ravel(), "q": q.ravel(), "rmsecv": search.rmsecv_.ravel()})
+    }
+    margin = lead(search.rmsecv_, "regression")
+    choices = {
+        "k": Choice(embedder.n_neighbors, margin),
+        "q": Choice(embedder.n_components, margin),
+        "graph pieces": Choice(embedder.n_connected_components_),
+    }
+    if isinstance(embedder, ImIsomap):
+        classes = embedder.clusterer_
+        choices["classes"] = Choice(classes.n_classes_)
+        traces["classes"] = pd.DataFrame({"row": step.fold.judged, "class": classes.labels_ + 1})
+        traces["criterion"] = pd.DataFrame(
+            {"classes": classes.class_counts_, "criterion": classes.criterion_}
+        )
+    return Details(choices, traces)

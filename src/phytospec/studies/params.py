@@ -1,0 +1,54 @@
+"""The parts of `params.yaml` that studies share. Values have no defaults here, only there."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, ConfigDict, Field
+
+from phytospec.schema import Block
+
+T = TypeVar("T")
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is listed twice")
+    return values
+
+
+Count = Annotated[int, Field(ge=1)]
+Several = Annotated[int, Field(ge=2)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Positive = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Distinct = Annotated[list[T], AfterValidator(_distinct)]
+Grid = Annotated[Distinct[T], Field(min_length=1)]
+
+
+class Params(Block):
+    """A block of `params.yaml`, where YAML's own types must be the right ones."""
+
+    model_config = ConfigDict(strict=True)
+
+
+class Data(Params):
+    """How rows are drawn from a twin or from cubes."""
+
+    seed: Seed
+    twin_objects: Several | None
+    tiles_per_object: Count | None = None
+    pixels_per_object: Count = 20
+
+
+class Validation(Params):
+    seed: Seed
+    outer_folds: Several
+    inner_folds: Several
+
+
+class HoldoutValidation(Validation):
+    test_share: Share
+
+
+class RbfSvm(Params):
+    C: Positive
+    gamma: Positive | Literal["scale"]

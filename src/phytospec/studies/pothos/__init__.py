@@ -1,0 +1,1 @@
+"""Chlorophyll in pothos leaves: wavelets, OPLEC, and BiPLS-SPA against other selectors."""

@@ -1,0 +1,1 @@
+"""The age of Pueraria roots: SNV, a share of the principal components, and four classifiers."""

@@ -1,0 +1,166 @@
+"""One study on one data set: its tables, figures and page."""
+
+import shutil
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phytospec import drawing
+from phytospec.case import Case
+from phytospec.datasets.dataset import Dataset
+from phytospec.evaluation.claims import judge_claims
+from phytospec.evaluation.evaluator import Results
+from phytospec.evaluation.folds import LEAK_FREE, PROTOCOLS, PUBLISHED
+from phytospec.evaluation.scores import no_skill_error
+from phytospec.io.wording import file_names
+from phytospec.output import write_csv, write_text
+from phytospec.reporting import plots
+from phytospec.reporting.pages import render
+from phytospec.reporting.part import DIGITS, Part
+from phytospec.reporting.reading import read_page, write_page
+from phytospec.studies.study import Paper
+
+_MASKS_SHOWN = 4
+
+
+def write_result(
+    folder: Path,
+    study: Paper,
+    data: Dataset,
+    cases: Sequence[Case],
+    results: Results,
+    masks: Sequence[Path] = (),
+) -> None:
+    """Fill an empty folder with `tables/`, `figures/` and `README.md`."""
+    paper = import_module(f"phytospec.studies.{study.name}.exhibits")
+    parts, headlines = [], []
+    for case, name in zip(cases, file_names([case.label for case in cases]), strict=True):
+        suffix = f"-{name}" if name else ""
+        part = Part(folder, case, results.of(case), suffix)
+        _describe_errors(part)
+        paper.describe(part, study)
+        _describe_choices(part)
+        parts.append(part.as_page_part())
+        headlines.append(_headline(part, study))
+    if masks:
+        parts.append(_copy_masks(masks, folder))
+
+    claims = judge_claims(((c, claim) for c in cases for claim in study.claims(c)), cases, results)
+    keys = {"study": study.name, "dataset": data.name}
+    for name, table in (
+        ("claims", claims),
+        ("errors", pd.concat(headlines)),
+    ):
+        labelled = table.assign(data=data.origin, **keys)[[*keys, *table.columns, "data"]]
+        write_csv(labelled, folder / f"tables/{name}.csv", DIGITS)
+    others = [name for name, target in data.targets.items() if target.task != study.task]
+    notes = [*data.notes, *(paper.notes(study, cases) if hasattr(paper, "notes") else ())]
+    notes += [f"{name} is left out, as this study is a {study.task}." for name in others]
+    page = {
+        **keys,
+        "title": paper.TITLE,
+        "citation": paper.CITATION,
+        "origin": data.origin,
+        "description": data.description,
+        "credit": data.credit,
+        "notes": notes,
+        "parts": parts,
+    }
+    write_page(page, folder)
+    write_text(
+        render("reporting/templates/result.md", page=read_page(folder)), folder / "README.md"
+    )
+
+
+def headline_metrics(
+    study: Paper, data: Dataset, cases: Sequence[Case], results: Results
+) -> dict[str, dict[str, str | float]]:
+    """By file name, the tracked method's error under both protocols and the baseline's."""
+    method = study.tracked or study.proposed
+    metrics: dict[str, dict[str, str | float]] = {}
+    for case, name in zip(cases, file_names([c.label or c.target for c in cases]), strict=True):
+        errors = results.scores(case)["error"]
+        metrics[name or "target"] = {
+            "data": data.origin,
+            "method": method,
+            "measure": _error_name(case),
+            "published": errors[PUBLISHED, method],
+            "leak_free": errors[LEAK_FREE, method],
+            "baseline": errors[LEAK_FREE, study.baseline],
+        }
+    return metrics
+
+
+def _error_name(case: Case) -> str:
+    return "RMSE" if case.task == "regression" else "error rate"
+
+
+def _headline(part: Part, study: Paper) -> pd.DataFrame:
+    errors, case = part.scores["error"], part.case
+    return pd.DataFrame(
+        {
+            "case": case.label,
+            "role": role,
+            "method": method,
+            "measure": _error_name(case),
+            "published": errors[PUBLISHED, method],
+            "leak_free": errors[LEAK_FREE, method],
+            "no_skill": no_skill_error(case.y, case.task),
+        }
+        for role, method in (("proposed", study.proposed), ("baseline", study.baseline))
+    )
+
+
+def _describe_errors(part: Part) -> None:
+    methods = list(part.scores.loc[LEAK_FREE].index)
+    errors = part.scores["error"].unstack("protocol").loc[methods]
+    title = "Error of every method under both protocols"
+    with part.figure("errors", title, height=1.1 + 0.19 * len(methods)) as figure:
+        axes = figure.subplots()
+        plots.protocol_pairs(axes, methods, errors)
+        regression = part.case.task == "regression"
+        axes.set_xlabel(part.with_unit("Test RMSE") if regression else "Test error rate")
+        figure.legend(loc="outside upper right", ncols=len(PROTOCOLS))
+    scores = part.scores.drop(columns="error").reset_index()
+    part.table(
+        "scores", "Test statistics of every method under both protocols", scores, shown=False
+    )
+
+
+def _describe_choices(part: Part) -> None:
+    if "choices" in part.results.tables:
+        columns = ["protocol", "fold", "method", "setting", "value", "value_margin"]
+        choices = part.results.table("choices")[columns]
+        part.table("choices", "The settings chosen in each fold", choices, shown=False)
+    if "bands" not in part.results.tables:
+        return
+    bands = part.results.table("bands", protocol=LEAK_FREE)
+    methods = list(bands["method"].unique())
+    shares = pd.crosstab(bands["wavelength"], bands["method"]) / bands["fold"].nunique()
+    shares = shares.reindex(index=part.case.wavelengths, columns=methods, fill_value=0)
+    title = "How often each band is chosen across the leak-free folds"
+    part.table("band-frequency", title, shares.reset_index(names="wavelength"), shown=False)
+    with part.figure("band-frequency", title, height=0.8 + 0.45 * len(methods)) as figure:
+        panels = figure.subplots(len(methods), sharex=True, sharey=True, squeeze=False)[:, 0]
+        for axes, method in zip(panels, methods, strict=True):
+            chosen = shares[method][shares[method] > 0]
+            width = np.clip(400 / len(shares), 0.6, 3)
+            axes.vlines(chosen.index, 0, chosen, color=drawing.BLUE, linewidth=width)
+            axes.set_ylabel(method, rotation=0, ha="right", va="center")
+            axes.set(ylim=(0, 1), yticks=[0, 1], xlim=shares.index[[0, -1]])
+        panels[0].set_title("Share of folds", loc="left", fontsize=9)
+        panels[-1].set_xlabel(part.band_label)
+
+
+def _copy_masks(masks: Sequence[Path], folder: Path) -> dict[str, Any]:
+    entries = []
+    for number, mask in enumerate(masks[:_MASKS_SHOWN], start=1):
+        file = f"figures/mask-{number}.png"
+        shutil.copyfile(mask, folder / file)
+        entries.append({"kind": "figure", "file": file, "title": mask.stem, "caption": ""})
+    summary = f"{len(entries)} of {len(masks)} pictures. The rest are under data/work."
+    return {"heading": "Masks", "summary": summary, "entries": entries}
