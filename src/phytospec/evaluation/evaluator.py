@@ -146,7 +146,7 @@ def _evaluate_family(
     if ahead is not None:
         for method in filter(_steps_ahead, family):
             _take_from_ahead(fitter, method, ahead)
-    shown: set[int] = set()
+    shown: dict[int, Any] = {}
     for method in family:
         try:
             fit = fitter.fit(weighted_for(method, calling, case.take(fold.train)))
@@ -169,7 +169,7 @@ def _take_from_ahead(fitter: Fitter, method: Method, ahead: Results) -> None:
 
 
 def _tabulate(
-    fit: Fit, fitter: Fitter, calling: Calling | None, shown: set[int]
+    fit: Fit, fitter: Fitter, calling: Calling | None, shown: dict[int, Any]
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     case, fold = fitter.case, fitter.fold
     columns = {}
@@ -193,12 +193,17 @@ def _tabulate(
         )
         sizes |= {f"train_{name}": value for name, value in trained.items()}
     yield "fits", pd.DataFrame([sizes])
-    if choices := fit.details.choices:
+    if choices := _unseen(fit.details.choices, shown):
         rows = [(name, str(value), margin) for name, (value, margin) in choices.items()]
         yield "choices", pd.DataFrame(rows, columns=["setting", "value", "value_margin"])
     if fit.bands is not None:
         yield "bands", pd.DataFrame({"wavelength": case.wavelengths[fit.bands]})
     if fold.is_first_published:
-        # A shared step's trace goes with the first method that has it.
-        yield from (trace for trace in fit.details.traces.items() if id(trace[1]) not in shown)
-        shown.update(map(id, fit.details.traces.values()))
+        yield from _unseen(fit.details.traces, shown).items()
+
+
+def _unseen(details: dict[str, Any], shown: dict[int, Any]) -> dict[str, Any]:
+    """What a shared step has to tell goes with the first method that has the step."""
+    new = {name: detail for name, detail in details.items() if id(detail) not in shown}
+    shown.update((id(detail), detail) for detail in new.values())
+    return new

@@ -12,10 +12,9 @@ from sklearn.pipeline import Pipeline
 from phytospec.errors import InputError, suggestion
 from phytospec.evaluation.details import describe_pls
 from phytospec.evaluation.methods import Method, Step
-from phytospec.modeling.estimators import SpectralClassifier, SpectralRegressor
 from phytospec.pls import PLSCV
 
-_PACKAGES = ("preprocessing", "selection", "screening", "embedding", "autoencoder", "pls")
+_PACKAGES = ("preprocessing", "selection", "screening", "embedding", "autoencoder", "pls", "training")
 # Settings of meta-estimators that take another step.
 _NESTED = ("estimator", "final_estimator", "regressor", "transformer")
 
@@ -24,8 +23,7 @@ def own_estimators() -> dict[str, type]:
     """phytospec's public estimators, by name."""
     packages = (import_module(f"phytospec.{name}") for name in _PACKAGES)
     exported = (getattr(package, name) for package in packages for name in package.__all__)
-    kinds = [kind for kind in exported if hasattr(kind, "fit")]
-    return {kind.__name__: kind for kind in (*kinds, SpectralRegressor, SpectralClassifier)}
+    return {kind.__name__: kind for kind in exported if hasattr(kind, "fit")}
 
 
 def preprocessing_of(written: Any, place: str) -> tuple[Step, ...]:
