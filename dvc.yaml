@@ -27,12 +27,12 @@ stages:
       cmd: python -m stages.fit pothos
       deps:
         - data/work/pothos/${item}/data
-        - src/phytospec/studies/pothos.py
+        - src/phytospec/studies/pothos
         - src/phytospec/preprocessing
         - src/phytospec/selection
         - src/phytospec/pls
         - src/phytospec/grid.py
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/fit.py
         - src/phytospec/pipeline/fit.py
@@ -50,7 +50,7 @@ stages:
         - data/work/pothos/${item}/prepare.stamp
         - data/work/pothos/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/exhibits/pothos.py
+        - src/phytospec/studies/pothos
         - stages/report.py
         - src/phytospec/pipeline/report.py
       params: [pothos.tracked]
@@ -87,10 +87,10 @@ stages:
       cmd: python -m stages.fit imisomap
       deps:
         - data/work/imisomap/${item}/data
-        - src/phytospec/studies/imisomap.py
+        - src/phytospec/studies/imisomap
         - src/phytospec/embedding
         - src/phytospec/pls
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/fit.py
         - src/phytospec/pipeline/fit.py
@@ -108,7 +108,7 @@ stages:
         - data/work/imisomap/${item}/prepare.stamp
         - data/work/imisomap/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/exhibits/imisomap.py
+        - src/phytospec/studies/imisomap
         - stages/report.py
         - src/phytospec/pipeline/report.py
       params: [imisomap.tracked]
@@ -145,9 +145,9 @@ stages:
       cmd: python -m stages.fit ramie
       deps:
         - data/work/ramie/${item}/data
-        - src/phytospec/studies/ramie.py
+        - src/phytospec/studies/ramie
         - src/phytospec/screening.py
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/fit.py
         - src/phytospec/pipeline/fit.py
@@ -165,7 +165,7 @@ stages:
         - data/work/ramie/${item}/prepare.stamp
         - data/work/ramie/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/exhibits/ramie.py
+        - src/phytospec/studies/ramie
         - stages/report.py
         - src/phytospec/pipeline/report.py
       params: [ramie.tracked]
@@ -202,11 +202,10 @@ stages:
       cmd: python -m stages.autoencode eggplant
       deps:
         - data/work/eggplant/${item}/data
-        - src/phytospec/studies/eggplant.py
-        - src/phytospec/studies/eggplant_encoding.py
+        - src/phytospec/studies/eggplant
         - src/phytospec/autoencoder
         - src/phytospec/preprocessing
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/autoencode.py
         - src/phytospec/pipeline/autoencode.py
@@ -221,12 +220,11 @@ stages:
       deps:
         - data/work/eggplant/${item}/data
         - data/work/eggplant/${item}/encodings
-        - src/phytospec/studies/eggplant.py
-        - src/phytospec/studies/eggplant_encoding.py
+        - src/phytospec/studies/eggplant
         - src/phytospec/preprocessing
         - src/phytospec/selection
         - src/phytospec/pls
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/fit.py
         - src/phytospec/pipeline/fit.py
@@ -246,7 +244,7 @@ stages:
         - data/work/eggplant/${item}/autoencode.stamp
         - data/work/eggplant/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/exhibits/eggplant.py
+        - src/phytospec/studies/eggplant
         - stages/report.py
         - src/phytospec/pipeline/report.py
       params: [eggplant.tracked]
@@ -283,9 +281,9 @@ stages:
       cmd: python -m stages.fit pueraria
       deps:
         - data/work/pueraria/${item}/data
-        - src/phytospec/studies/pueraria.py
+        - src/phytospec/studies/pueraria
         - src/phytospec/preprocessing
-        - src/phytospec/studies/core
+        - src/phytospec/evaluation
         - src/phytospec/validation
         - stages/fit.py
         - src/phytospec/pipeline/fit.py
@@ -303,7 +301,7 @@ stages:
         - data/work/pueraria/${item}/prepare.stamp
         - data/work/pueraria/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/exhibits/pueraria.py
+        - src/phytospec/studies/pueraria
         - stages/report.py
         - src/phytospec/pipeline/report.py
       params: [pueraria.tracked]
@@ -328,7 +326,9 @@ stages:
         - src/phytospec/imaging
         - src/phytospec/grid.py
         - src/phytospec/spectra.py
-        - src/phytospec/modeling
+        - src/phytospec/training
+        - src/phytospec/prediction
+        - src/phytospec/evaluation
         - src/phytospec/studies
         - src/phytospec/preprocessing
         - src/phytospec/selection

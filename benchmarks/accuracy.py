@@ -20,9 +20,9 @@ from phytospec.datasets.load import load_dataset
 from phytospec.datasets.sampling import Sampling
 from phytospec.evaluation.folds import grouped_splits
 from phytospec.evaluation.scores import error
-from phytospec.modeling.estimators import SpectralRegressor
 from phytospec.parallel import parallel_map
 from phytospec.spectra import Spectra
+from phytospec.training.estimators import SpectralRegressor
 
 SETS = Path(__file__).parents[1] / "data" / "sets"
 TRAITS = [

@@ -10,7 +10,7 @@ _HOMES = {
     "read_spectra": "phytospec.io.reader",
     "load_dataset": "phytospec.datasets.load",
     "compare": "phytospec.studies.compare.comparison",
-    "load_model": "phytospec.modeling.model_file",
+    "load_model": "phytospec.prediction.model_file",
 }
 __all__ = list(_HOMES)
 

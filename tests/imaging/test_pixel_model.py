@@ -7,8 +7,8 @@ from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.sampling import Sampling
 from phytospec.imaging import automatic_mask, open_cube
-from phytospec.modeling.pixels import fit_pixel_model
-from phytospec.modeling.stack import fit_stack
+from phytospec.training.pixels import fit_pixel_model
+from phytospec.training.stack import fit_stack
 
 BANDS = np.linspace(0, 1, 40)
 

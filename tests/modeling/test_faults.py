@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phytospec.case import Case
-from phytospec.modeling.faults import find_faults
-from phytospec.modeling.stack import fit_stack
+from phytospec.training.faults import find_faults
+from phytospec.training.stack import fit_stack
 
 GRID = np.arange(500.0, 900.0, 2)
 

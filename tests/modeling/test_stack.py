@@ -17,10 +17,10 @@ from phytospec.modeling import (
     SpectralRegressor,
     stack,
 )
-from phytospec.modeling.baseline import fit_baseline
-from phytospec.modeling.predictor import matern, robust_average
-from phytospec.modeling.ridge import PENALTIES, exact_ridge, landmark_ridge
-from phytospec.modeling.windows import Window
+from phytospec.prediction.predictor import matern, robust_average
+from phytospec.prediction.windows import Window
+from phytospec.training.baseline import fit_baseline
+from phytospec.training.ridge import PENALTIES, exact_ridge, landmark_ridge
 
 
 @parametrize_with_checks(

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phytospec.modeling.stack import fit_stack
-from phytospec.modeling.training import Training
-from phytospec.modeling.uncertainty import Domain, ErrorBand
+from phytospec.case import Case
+from phytospec.prediction.uncertainty import Domain, ErrorBand
+from phytospec.training.stack import fit_stack
 
 GRID = np.arange(500.0, 900.0, 2)
 PEAKS = np.exp(-(((GRID - np.array([[670], [560], [820]])) / 45) ** 2))
@@ -103,7 +103,7 @@ def test_a_damaged_detail_is_refused():
 def test_another_campaign_is_flagged_and_covered(mirror):
     bands = np.arange(500, 2401, 10)
     crops = pd.read_csv(mirror / "ely-crops/ely_plsr_data.csv")
-    data = Training.of(
+    data = Case.of(
         crops[[f"Wave_{band}" for band in bands]].to_numpy() / 100, crops["H20_g_m2"].to_numpy()
     )
     trees = pd.read_csv(mirror / "angers/metadata.csvy", comment="#")[::3]

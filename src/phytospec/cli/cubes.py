@@ -9,7 +9,7 @@ from phytospec.errors import InputError
 
 if TYPE_CHECKING:
     from phytospec.imaging import Cube
-    from phytospec.modeling.model import Model
+    from phytospec.prediction.model import Model
 
 _OPTIONS = ("white", "dark", "white_reflectance", "mask", "band_axis")
 _SHARED_OPTIONS = ("scale", "quantity", "wavelengths", "sheet")
@@ -87,8 +87,8 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     from phytospec import imaging
     from phytospec.imaging.masks import find_mask
     from phytospec.io.envi_header import find_header, read_header
-    from phytospec.modeling.maps import predict_map
     from phytospec.output import claiming
+    from phytospec.prediction.maps import predict_map
     from phytospec.reporting.maps import draw_map
 
     cube = _cube_for(model, arguments)

@@ -12,7 +12,7 @@ from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
 
 if TYPE_CHECKING:
-    from phytospec.modeling.model import Model, ModelSet
+    from phytospec.prediction.model import Model, ModelSet
     from phytospec.spectra import Spectra
 
 
@@ -98,7 +98,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 
 def _load(arguments: argparse.Namespace) -> "Model | ModelSet":
-    from phytospec.modeling.model_file import load_model
+    from phytospec.prediction.model_file import load_model
 
     if arguments.trust:
         sys.path.append(str(Path.cwd()))  # for the user's own modules

@@ -11,7 +11,7 @@ from phytospec.case import Case
 from phytospec.evaluation.fitting import Fit
 from phytospec.evaluation.folds import Fold
 from phytospec.evaluation.methods import Method
-from phytospec.modeling.classes import Calling, class_shares
+from phytospec.prediction.classes import Calling, class_shares
 
 
 def weighted_for(method: Method, calling: Calling | None, training: Case) -> Method:

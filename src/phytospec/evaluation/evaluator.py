@@ -18,8 +18,8 @@ from phytospec.evaluation.fitting import Fit, Fitter, Steps
 from phytospec.evaluation.folds import PUBLISHED, Fold
 from phytospec.evaluation.methods import Method
 from phytospec.evaluation.scores import error, statistics
-from phytospec.modeling.classes import Calling
 from phytospec.parallel import parallel_map
+from phytospec.prediction.classes import Calling
 
 Tables = Iterable[tuple[str, pd.DataFrame]]
 

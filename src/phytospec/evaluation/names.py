@@ -14,7 +14,15 @@ from phytospec.evaluation.details import describe_pls
 from phytospec.evaluation.methods import Method, Step
 from phytospec.pls import PLSCV
 
-_PACKAGES = ("preprocessing", "selection", "screening", "embedding", "autoencoder", "pls", "training")
+_PACKAGES = (
+    "preprocessing",
+    "selection",
+    "screening",
+    "embedding",
+    "autoencoder",
+    "pls",
+    "training",
+)
 # Settings of meta-estimators that take another step.
 _NESTED = ("estimator", "final_estimator", "regressor", "transformer")
 

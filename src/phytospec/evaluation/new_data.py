@@ -10,9 +10,9 @@ from phytospec.errors import InputError
 from phytospec.evaluation.scores import class_statistics, statistics
 from phytospec.io.metadata import find_name
 from phytospec.io.wording import named, spectra_count
-from phytospec.modeling.fingerprints import are_among
-from phytospec.modeling.frames import beside
-from phytospec.modeling.model import Model
+from phytospec.prediction.fingerprints import are_among
+from phytospec.prediction.frames import beside
+from phytospec.prediction.model import Model
 from phytospec.spectra import Spectra
 
 

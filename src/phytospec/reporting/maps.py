@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from phytospec.drawing import COLOURS, ORANGE, SKY, drawable, figure
-from phytospec.modeling.model import Model
+from phytospec.prediction.model import Model
 
 _MOST_DRAWN_PIXELS = 1200
 

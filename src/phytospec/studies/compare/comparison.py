@@ -16,13 +16,13 @@ from phytospec.errors import InputError
 from phytospec.evaluation.evaluator import Trial, evaluate
 from phytospec.evaluation.methods import Method
 from phytospec.io.wording import named
-from phytospec.modeling.faults import find_faults
-from phytospec.modeling.model import Model, ModelSet
+from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated
 from phytospec.spectra import Spectra
 from phytospec.studies.compare.finding import Finding, Plan
 from phytospec.studies.compare.saving import model_of
 from phytospec.studies.compare.study import Compare, target_notes
+from phytospec.training.faults import find_faults
 from phytospec.validation.splits import Rows
 
 # Several of the papers' methods take hours on many rows, so unless named they train on a sample.

@@ -8,13 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 
+from phytospec.arrays import Floats
 from phytospec.datasets.load import dataset_of
 from phytospec.grid import check_wavelengths
-from phytospec.modeling.estimators import SpectraEstimator
-from phytospec.modeling.record import Floats
 from phytospec.spectra import Quantity, Spectra
 from phytospec.studies.compare.comparison import compare
 from phytospec.studies.compare.study import Compare
+from phytospec.training.estimators import SpectraEstimator
 
 
 class _Compare(SpectraEstimator):

@@ -15,8 +15,8 @@ from phytospec.evaluation.evaluator import Results, Trial
 from phytospec.evaluation.folds import LEAK_FREE
 from phytospec.evaluation.leaderboard import NO_SKILL, figures_of, leaderboard
 from phytospec.io.wording import band_runs
-from phytospec.modeling.classes import Calling
-from phytospec.modeling.uncertainty import Domain
+from phytospec.prediction.classes import Calling
+from phytospec.prediction.uncertainty import Domain
 
 
 class Plan(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from phytospec.modeling.model_file import save_model
 from phytospec.output import claiming, write_csv, write_text
+from phytospec.prediction.model_file import save_model
 from phytospec.studies.compare import tables
 from phytospec.studies.compare.comparison import Comparison
 from phytospec.studies.compare.report import report

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from phytospec.io.wording import natural_order
-from phytospec.modeling.model import Model
+from phytospec.prediction.model import Model
 from phytospec.reporting.pages import render
 from phytospec.reporting.part import Part
 from phytospec.studies.compare import figures, tables, wording

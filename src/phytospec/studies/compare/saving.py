@@ -10,11 +10,11 @@ from phytospec.evaluation.calls import learnt_shares
 from phytospec.evaluation.leaderboard import figures_of
 from phytospec.io.splices import corrected_splices
 from phytospec.io.wording import named
-from phytospec.modeling.fingerprints import fingerprints_of
-from phytospec.modeling.model import Model
-from phytospec.modeling.pixels import fit_pixel_model
-from phytospec.modeling.uncertainty import ErrorBand
+from phytospec.prediction.fingerprints import fingerprints_of
+from phytospec.prediction.model import Model
+from phytospec.prediction.uncertainty import ErrorBand
 from phytospec.studies.compare.finding import Finding
+from phytospec.training.pixels import fit_pixel_model
 
 
 def model_of(finding: Finding, dataset: Dataset) -> Model:

@@ -15,12 +15,12 @@ from phytospec.evaluation.leaderboard import NO_SKILL
 from phytospec.evaluation.methods import Details, Fitted, Method, Step
 from phytospec.io.metadata import find_name
 from phytospec.io.wording import named
-from phytospec.modeling.classes import Calling
-from phytospec.modeling.estimators import METHODS, SpectralClassifier, SpectralRegressor
-from phytospec.modeling.indices import INDICES, IndexTerms
+from phytospec.prediction.classes import Calling
 from phytospec.studies.catalogue import load_paper, paper_names, require_paper
 from phytospec.studies.params import Data, Distinct, Share
 from phytospec.studies.study import Study, suits
+from phytospec.training.estimators import METHODS, SpectralClassifier, SpectralRegressor
+from phytospec.training.indices import INDICES, IndexTerms
 from phytospec.validation.splits import Rows
 
 MOST_CLASSES = 100

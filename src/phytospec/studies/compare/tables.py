@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from phytospec.modeling.model import Model
-from phytospec.modeling.predictor import Predictor
+from phytospec.prediction.model import Model
+from phytospec.prediction.predictor import Predictor
 from phytospec.studies.compare.finding import Finding
 
 # An error of 2.5 half-widths of a 90% interval is about four standard deviations.

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from phytospec import __version__
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
-from phytospec.modeling.fingerprints import fingerprints_of
-from phytospec.modeling.model import Model, ModelSet
-from phytospec.modeling.record import Floats
 from phytospec.output import replacing
+from phytospec.prediction.fingerprints import fingerprints_of
+from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated
 
 FORMAT = 2
@@ -53,7 +53,7 @@ def save_model(model: Model | ModelSet, path: str | Path) -> None:
                 if name.endswith(".npy"):
                     np.save(file, part.astype("<f8", order="C"), allow_pickle=False)
                 else:
-                    from phytospec.modeling.stored_steps import dump_steps
+                    from phytospec.prediction.stored_steps import dump_steps
 
                     file.write(dump_steps(part))
 
@@ -106,7 +106,7 @@ def _read(archive: zipfile.ZipFile, trust: bool) -> tuple[dict[str, Any], dict[s
             with archive.open(name) as file:
                 parts[name] = np.lib.format.read_array(file, allow_pickle=False)
         elif name.endswith(".skops"):
-            from phytospec.modeling.stored_steps import load_steps
+            from phytospec.prediction.stored_steps import load_steps
 
             parts[name] = load_steps(archive.read(name), trust)
     return {"models": [_from_format_1(content, parts)] if found == 1 else content["models"]}, parts

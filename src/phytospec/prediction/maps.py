@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from phytospec.errors import InputError
 from phytospec.imaging import Cube, fill_dead
-from phytospec.modeling.model import Model
+from phytospec.prediction.model import Model
 
 # Pixels are moved to the model's grid this many values at a time.
 _CELLS = 1_000_000

@@ -7,15 +7,16 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, JsonValue, model_validator
 
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths, resample
 from phytospec.io.splices import correct_splices, corrected_splices
 from phytospec.io.wording import band_runs, named, spectra_count
-from phytospec.modeling.classes import Calling
-from phytospec.modeling.frames import beside, spectra_of
-from phytospec.modeling.predictor import Predictor, in_blocks
-from phytospec.modeling.record import Array, Floats, Record, Steps, require_shape
-from phytospec.modeling.uncertainty import Domain, ErrorBand
+from phytospec.prediction.classes import Calling
+from phytospec.prediction.frames import beside, spectra_of
+from phytospec.prediction.predictor import Predictor, in_blocks
+from phytospec.prediction.record import Array, Record, Steps, require_shape
+from phytospec.prediction.uncertainty import Domain, ErrorBand
 from phytospec.spectra import Quantity, Spectra
 
 # Reflectance and transmittance above this are in percent.

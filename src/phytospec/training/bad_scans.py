@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
-from phytospec.modeling.predictor import in_blocks
-from phytospec.modeling.record import Floats
+from phytospec.arrays import Floats
+from phytospec.prediction.predictor import in_blocks
 
 _REASONS = (
     "scan far higher than the others",

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.modeling.predictor import Predictor
-from phytospec.modeling.record import Floats
-from phytospec.modeling.stack import fit_stack, log_floor
+from phytospec.prediction.predictor import Predictor
+from phytospec.training.stack import fit_stack, log_floor
 
 N_FILTERS = 10
 FILTER_WIDTH_NM = 10.0

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from phytospec.modeling.record import Floats, Record
+from phytospec.arrays import Floats
+from phytospec.prediction.record import Record
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phytospec.modeling.predictor import in_blocks
-from phytospec.modeling.record import Floats
+from phytospec.arrays import Floats
+from phytospec.prediction.predictor import in_blocks
 from phytospec.validation.splits import Rows
 
 PENALTIES = 10.0 ** np.arange(-7, 3.1, 0.5)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.modeling.predictor import in_blocks, matern
-from phytospec.modeling.record import Floats
-from phytospec.modeling.ridge import PENALTIES
-from phytospec.modeling.windows import Window
+from phytospec.arrays import Floats
+from phytospec.prediction.predictor import in_blocks, matern
+from phytospec.prediction.windows import Window
+from phytospec.training.ridge import PENALTIES
 
 Mask = NDArray[np.bool_]
 

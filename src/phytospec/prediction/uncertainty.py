@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from phytospec.modeling.predictor import in_blocks
-from phytospec.modeling.record import Array, Floats, Record, require_shape
-from phytospec.modeling.views import View
+from phytospec.arrays import Floats
+from phytospec.prediction.predictor import in_blocks
+from phytospec.prediction.record import Array, Record, require_shape
+from phytospec.prediction.windows import Window
 
 COVERAGE = 0.9
 
@@ -98,7 +99,7 @@ class Detail(Record):
     components : (n_features, n_components)
     """
 
-    view: View
+    view: Window
     scale: Array
     mean: Array
     components: Array
@@ -109,7 +110,7 @@ class Detail(Record):
         """Return the limit and each row's held-out `distance`."""
         n_bands = spectra.shape[1]
         n_features = min(n_bands, _MOST_DETAIL_FEATURES)
-        view = View(start=0, stop=n_bands, n_features=n_features, snv=True, derivative=2)
+        view = Window(start=0, stop=n_bands, n_features=n_features, snv=True, derivative=2)
         features = in_blocks(view.features, spectra)
         spread = np.quantile(np.abs(features - np.median(features, axis=0)), 0.8, axis=0)
         scale = 1 / np.maximum(spread, 1e-3 * spread.max() + 1e-9)

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from phytospec.case import Case
-from phytospec.modeling.bad_scans import find_bad_scans
-from phytospec.modeling.bad_values import find_bad_values
+from phytospec.training.bad_scans import find_bad_scans
+from phytospec.training.bad_values import find_bad_values
 
 _NEIGHBOURS_IN_VALUE = 7
 

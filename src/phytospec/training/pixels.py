@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.modeling.calibration import calibrate
-from phytospec.modeling.model import PixelModel
-from phytospec.modeling.predictor import Member, Predictor
-from phytospec.modeling.record import Floats
-from phytospec.modeling.stack import log_floor, stacking_weights
-from phytospec.modeling.uncertainty import Domain, ErrorBand
-from phytospec.modeling.windows import Window
+from phytospec.prediction.model import PixelModel
+from phytospec.prediction.predictor import Member, Predictor
+from phytospec.prediction.uncertainty import Domain, ErrorBand
+from phytospec.prediction.windows import Window
+from phytospec.training.calibration import calibrate
+from phytospec.training.stack import log_floor, stacking_weights
 from phytospec.validation.splits import Rows
 
 MAX_PIXELS = 20_000

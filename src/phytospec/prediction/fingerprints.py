@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.modeling.record import Floats
+from phytospec.arrays import Floats
 
 _N_NUMBERS = 8
 # Rounding in a file moves a spectrum by far less than this share of the usual gap between two.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from phytospec.modeling.record import Floats
+from phytospec.arrays import Floats
 
 # An index is left out if the nearest band to one of its wavelengths is further than this.
 _REACH_NM = 6.0

@@ -8,14 +8,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_clas
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.errors import InputError
-from phytospec.modeling.baseline import fit_baseline
-from phytospec.modeling.classes import Calling, class_shares
-from phytospec.modeling.faults import find_faults
-from phytospec.modeling.record import Floats
-from phytospec.modeling.stack import fit_stack
-from phytospec.modeling.ten_bands import fit_ten_bands
+from phytospec.prediction.classes import Calling, class_shares
+from phytospec.training.baseline import fit_baseline
+from phytospec.training.faults import find_faults
+from phytospec.training.stack import fit_stack
+from phytospec.training.ten_bands import fit_ten_bands
 
 METHODS = ("stack", "baseline", "ten-band")
 

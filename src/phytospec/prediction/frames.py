@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
-from phytospec.modeling.record import Floats
 from phytospec.spectra import Spectra
 
 _BAND = re.compile(r"(\D*?)(\d+(?:\.\d+)?) ?(?:nm)?")

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from phytospec.modeling.record import Floats, Record
+from phytospec.arrays import Floats
+from phytospec.prediction.record import Record
 
 # The Gaussian's standard deviation for each derivative, in steps between features.
 _SMOOTHING = (0.5, 1.0, 2.0)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.modeling.calibration import calibrate
-from phytospec.modeling.classes import class_shares
-from phytospec.modeling.predictor import Predictor
-from phytospec.modeling.record import Floats
 from phytospec.pls import PLS, cv_predictions
+from phytospec.prediction.classes import class_shares
+from phytospec.prediction.predictor import Predictor
+from phytospec.training.calibration import calibrate
 
 MAX_COMPONENTS = 25
 INNER_FOLDS = 5

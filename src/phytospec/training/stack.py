@@ -12,15 +12,15 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.grid import find_gaps
-from phytospec.modeling.baseline import fit_baseline
-from phytospec.modeling.calibration import calibrate
-from phytospec.modeling.logistic import fit_logistic
-from phytospec.modeling.predictor import Member, Predictor, matern
-from phytospec.modeling.record import Floats
-from phytospec.modeling.ridge import exact_ridge, landmark_ridge
-from phytospec.modeling.windows import Window
+from phytospec.prediction.predictor import Member, Predictor, matern
+from phytospec.prediction.windows import Window
+from phytospec.training.baseline import fit_baseline
+from phytospec.training.calibration import calibrate
+from phytospec.training.logistic import fit_logistic
+from phytospec.training.ridge import exact_ridge, landmark_ridge
 from phytospec.validation.splits import Rows
 
 MAX_FEATURES = 400

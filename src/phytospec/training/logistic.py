@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.modeling.predictor import softmax
-from phytospec.modeling.record import Floats
+from phytospec.prediction.predictor import softmax
 
 # The logit of a class that the training rows lack.
 _ABSENT = -30.0

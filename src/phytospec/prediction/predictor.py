@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from phytospec.modeling.record import Array, Floats, Record, require_shape
-from phytospec.modeling.windows import Window
+from phytospec.arrays import Floats
+from phytospec.prediction.record import Array, Record, require_shape
+from phytospec.prediction.windows import Window
 
 _BLOCK_ROWS = 512
 

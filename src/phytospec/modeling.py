@@ -1,4 +1,4 @@
-"""From spectra and lab values to a compared, saved and applied model."""
+"""The public names for comparing methods, and for saving and applying a model."""
 
 from importlib import import_module
 from typing import Any
@@ -11,12 +11,12 @@ _HOMES = {
     "dataset_of": "phytospec.datasets.load",
     "CompareClassifier": "phytospec.studies.compare.estimators",
     "CompareRegressor": "phytospec.studies.compare.estimators",
-    "SpectralClassifier": "phytospec.modeling.estimators",
-    "SpectralRegressor": "phytospec.modeling.estimators",
-    "Model": "phytospec.modeling.model",
-    "ModelSet": "phytospec.modeling.model",
-    "load_model": "phytospec.modeling.model_file",
-    "save_model": "phytospec.modeling.model_file",
+    "SpectralClassifier": "phytospec.training.estimators",
+    "SpectralRegressor": "phytospec.training.estimators",
+    "Model": "phytospec.prediction.model",
+    "ModelSet": "phytospec.prediction.model",
+    "load_model": "phytospec.prediction.model_file",
+    "save_model": "phytospec.prediction.model_file",
     "evaluate": "phytospec.evaluation.new_data",
 }
 __all__ = list(_HOMES)

@@ -3,14 +3,12 @@
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator
 from pydantic import SerializationInfo as Writing
 from pydantic import ValidationInfo as Reading
 
+from phytospec.arrays import Floats
 from phytospec.schema import Block
-
-Floats = NDArray[np.float64]
 
 
 def _read_array(value: Any, info: Reading) -> Floats:

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.modeling.classes import class_shares
-from phytospec.modeling.predictor import Calibration
-from phytospec.modeling.record import Floats
+from phytospec.prediction.classes import class_shares
+from phytospec.prediction.predictor import Calibration
 
 
 def calibrate(data: Case, held_out: Floats, are_logits: bool = False) -> Calibration | None:
