@@ -136,6 +136,7 @@ def write_image(
         "data type": 4,
         "interleave": "bsq",
         "byte order": 0,
+        "data ignore value": "nan",
     }
     for key, value in (place or {}).items():
         fields[key] = f"{{{value}}}" if key in _PLACE_LISTS else value
