@@ -65,7 +65,13 @@ def test_convert_writes_a_tidy_table(run):
     )
     table = pd.read_csv("t.csv", dtype={"id": str})
     assert status == 0
-    assert list(table) == ["id", "file", "chl", "plant", "500", "501", "502"]
+    assert list(table) == [
+        "id",
+        "file",
+        "chl",
+        "plant",
+        *(f"reflectance_{w}" for w in (500, 501, 502)),
+    ]
     assert table["id"].tolist() == ["007", "008", "010"]
 
 

@@ -11,6 +11,7 @@ from phytospec.io.envi_header import read_header
 from phytospec.io.formats.detect import parse_file
 
 OUR_NAMES = {"percent_relative": "reflectance", "irradiance": "radiance"}
+NO_PLANT_AND_NO_HEADER = ("BB_PF21_4.txt",)
 
 
 @pytest.mark.parametrize("kind", ["asd", "viewspec", "ocean", "svc", "sed", "envi", "table", ".."])
@@ -25,6 +26,9 @@ def test_files_read_as_other_readers_agree(mirror, kind):
         assert np.isnan(stored.values).sum() >= answer["n_nan"], path
 
         spectra = read_spectra(path)
+        if path.name in NO_PLANT_AND_NO_HEADER:
+            assert spectra.quantity == "unknown"
+            spectra = read_spectra(path, quantity="reflectance")
         assert spectra.quantity == OUR_NAMES.get(answer["quantity"], answer["quantity"]), path
         assert (np.diff(spectra.wavelengths) > 0).all(), path
         assert (len(spectra.wavelengths) == answer["n_bands"]) == answer["wavelengths_increase"]

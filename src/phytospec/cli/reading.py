@@ -67,15 +67,12 @@ def _inspect(arguments: argparse.Namespace) -> None:
 def _convert(arguments: argparse.Namespace) -> None:
     from phytospec.io import read_spectra, write_spectra
     from phytospec.io.wording import counted, spectra_count
+    from phytospec.output import claiming
 
-    out: Path = arguments.out
-    if out.exists():
-        inputs = (path for path in (arguments.path, arguments.labels) if path and path.exists())
-        if any(map(out.samefile, inputs)):
-            raise InputError(f"{out}: is an input; choose another name for the table")
-        if out.is_dir() or not arguments.force:
-            raise InputError(f"{out}: exists already; choose another name, or add --force")
-    spectra = read_spectra(arguments.path, **reading_options(arguments))
-    write_spectra(spectra, out)
+    out, options = arguments.out, reading_options(arguments)
+    inputs = [arguments.path, *(given for given in options.values() if isinstance(given, Path))]
+    with claiming([out], inputs, arguments.force, f"convert {arguments.path.resolve()}"):
+        spectra = read_spectra(arguments.path, **options)
+        write_spectra(spectra, out)
     size = f"{spectra_count(len(spectra))} of {counted(len(spectra.wavelengths), 'band')}"
     print(*spectra.notes, f"Wrote {size} to {out}.", sep="\n")

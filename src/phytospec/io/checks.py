@@ -46,8 +46,6 @@ def _odd_bands(spectra: Spectra) -> Iterator[str]:
         )
     if not spectra.has_wavelengths:
         return
-    if wavelengths[0] > 3000:
-        yield "If the bands are wavenumbers and not nm, add cm-1 to their names."
     for splice in _USUAL_SPLICES:
         for start in splice_starts(wavelengths, [splice]):
             near = slice(start - 5, start + 5)

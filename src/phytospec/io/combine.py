@@ -1,6 +1,7 @@
 """Bring parsed files to one quantity, one scale and one grid."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 
 from phytospec.errors import InputError
 from phytospec.grid import resample
+from phytospec.io.axis import in_nanometres
 from phytospec.io.numerals import without_no_data
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import judge
+from phytospec.io.quantities import judge, usual_level
 from phytospec.io.splices import correct_splices, splice_starts
 from phytospec.io.wavelengths import without_overlaps
 from phytospec.io.wording import counted, named
@@ -26,8 +28,13 @@ def combine(
 ) -> Spectra:
     """Stack the files' spectra, one for each row of `meta`. The files' values are used up."""
     files = [_cleaned(parsed, options) for parsed in files]
-    files = _on_one_scale(files, options, notes)
-    files, reading = _spliced(files, options)
+    files, scaling = _on_one_scale(files, options, notes)
+    files, splicing = _spliced(files, options)
+    given = {"band_prefix": options.band_prefix, "no_data": options.no_data}
+    reading = {key: value for parsed in files for key, value in parsed.reading.items()}
+    reading |= (
+        {key: value for key, value in given.items() if value is not None} | scaling | splicing
+    )
     formats = Counter(parsed.format for parsed in files)
     read = ", ".join(f"{counted(n, 'file')} ({name})" for name, n in formats.items())
     notes = [f"Read {read}.", *notes, *_file_notes(files)]
@@ -45,11 +52,10 @@ def combine(
 
 def _cleaned(parsed: Parsed, options: ReadOptions) -> Parsed:
     """Mark no-data values as missing, and put the bands in order without overlaps."""
-    values = without_no_data(parsed.values, options.no_data)
-    parsed = replace(parsed, values=values)
+    no_data = options.precedent.get("no_data") if options.no_data is None else options.no_data
+    values = without_no_data(parsed.values, no_data)
+    parsed = in_nanometres(replace(parsed, values=values), options)
     wavelengths = parsed.wavelengths
-    if not parsed.has_wavelengths:
-        parsed.notes.append("The bands have numbers but no wavelengths.")
     if (np.diff(wavelengths) > 0).all():
         return parsed
     kept = without_overlaps(wavelengths)
@@ -72,7 +78,10 @@ def _cleaned(parsed: Parsed, options: ReadOptions) -> Parsed:
     )
 
 
-def _on_one_scale(files: list[Parsed], options: ReadOptions, notes: list[str]) -> list[Parsed]:
+def _on_one_scale(
+    files: list[Parsed], options: ReadOptions, notes: list[str]
+) -> tuple[list[Parsed], dict[str, Any]]:
+    """Divide the values as each file needs, and say for `reading` what the files did not."""
     measures = [judge(parsed, options) for parsed in files]
     judged = {parsed: measure for parsed, measure in zip(files, measures, strict=True) if measure}
     if not any(np.isfinite(parsed.values).any() for parsed in judged):
@@ -104,14 +113,19 @@ def _on_one_scale(files: list[Parsed], options: ReadOptions, notes: list[str]) -
     for parsed, measure in judged.items():
         if measure.scale != 1:
             np.divide(parsed.values, measure.scale, out=parsed.values)
-    return [replace(parsed, quantity=quantity) for parsed in files]
+    scale = options.scale or next((judged[parsed].scale for parsed in guesses), 1)
+    reading: dict[str, Any] = {"quantity": quantity} if options.quantity else {}
+    if options.scale or scale != 1:
+        level = np.nanmedian([usual_level(parsed.values) for parsed in judged])
+        reading = {"quantity": quantity, "scale": float(scale), "level": float(f"{level:.3g}")}
+    return [replace(parsed, quantity=quantity) for parsed in files], reading
 
 
 def _spliced(files: list[Parsed], options: ReadOptions) -> tuple[list[Parsed], dict[str, Any]]:
     """Correct the splices if that is asked or is the precedent, and say how for `reading`."""
     asked = {"correct_splices": options.correct_splices, "splices": options.splices}
     is_asked = options.correct_splices or len(options.splices) > 0
-    how = asked if is_asked else options.precedent
+    how: Mapping[str, Any] = asked if is_asked else options.precedent
     listed = [float(splice) for splice in how.get("splices", ())]
     is_own = how.get("correct_splices") and not len(options.splices)
     if not (is_own or listed):

@@ -78,7 +78,9 @@ class EnviHeader:
     def numbers(self, key: str) -> NDArray[np.float64]:
         """The numbers of a list in braces; none if the key is absent."""
         try:
-            return np.array(self.fields.get(key, "").replace(",", " ").split(), dtype=np.float64)
+            # R's packages write a list as c(400, 410, ...).
+            text = re.sub(r"^c\((.*)\)$", r"\1", self.fields.get(key, ""), flags=re.DOTALL)
+            return np.array(text.replace(",", " ").split(), dtype=np.float64)
         except ValueError as error:
             raise InputError(f"{self.path}: in {key!r}, {error}") from None
 

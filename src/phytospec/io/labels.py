@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.formats.parquet import as_sheet, read_parquet
+from phytospec.io.formats.parquet import read_parquet
 from phytospec.io.limits import check_shape
 from phytospec.io.matching import LabTable, best_match, loosest, sample_names
 from phytospec.io.metadata import (
@@ -19,6 +19,7 @@ from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.tables.cells import Sheet, read_sheets
+from phytospec.io.tables.frames import as_sheet
 from phytospec.io.tables.layout import find_layout
 from phytospec.io.tables.long import find_long_header
 from phytospec.io.wording import counted, named, spectra_count

@@ -25,9 +25,15 @@ def check_bytes(path: Path, n_bytes: int) -> None:
     """Refuse more than `MAX_FILE_BYTES`."""
     if n_bytes > MAX_FILE_BYTES:
         raise InputError(
-            f"{path}: holds {n_bytes / 1e6:,.0f} MB, over the limit of "
+            f"{path}: holds {n_bytes / 1e6:,.0f} MB or more, over the limit of "
             f"{MAX_FILE_BYTES / 1e6:,.0f} MB a file; split it"
         )
+
+
+def check_files(path: Path, n_files: int) -> None:
+    """Refuse more than `MAX_FILES`."""
+    if n_files > MAX_FILES:
+        raise InputError(f"{path}: holds more than the limit of {MAX_FILES:,} files")
 
 
 def check_shape(path: Path, n_rows: int, n_columns: int) -> None:

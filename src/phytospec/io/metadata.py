@@ -34,7 +34,8 @@ _ID_NAMES = (
     "编号",
 )
 _FILE_SUFFIX = re.compile(
-    r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|prn|xlsx?|parquet|ref|rad))+$", re.IGNORECASE
+    r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|prn|xlsx?|parquet|ref|rad|spc|jdx|dx|jaz|dpt))+$",
+    re.IGNORECASE,
 )
 # Leading zeros and very long numbers are codes, which a number type would change.
 _CODE = re.compile(r"0\d+|\d{16,}")

@@ -1,5 +1,7 @@
 """What a user can say about their files. The command line and dataset.yaml derive from this."""
 
+# ruff: noqa: RUF009 (`_option` returns a field, not a shared default)
+
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields

@@ -1,18 +1,40 @@
 """What every parser returns."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
+from phytospec.io.options import AxisUnit
 from phytospec.spectra import Quantity
 
 
 class NoSpectraError(InputError):
     """A file that holds something other than spectra. In a folder it is passed over."""
+
+
+class TwoSetsError(InputError):
+    """A table with two sets of bands, of which the user has to choose one."""
+
+
+@contextmanager
+def refusing_damage(path: Path, kind: str) -> Iterator[None]:
+    """Word in one line whatever a format's library raises: each has its own ways to fail."""
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:100] or type(error).__name__
+        raise InputError(f"{path}: the {kind} is damaged or cut short ({cause})") from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +45,23 @@ class Parsed:
     ----------
     values : ndarray of shape (n_spectra, n_bands)
     wavelengths : ndarray of shape (n_bands,)
-        In nm, or band numbers.
+        The numbers on its axis, or band numbers.
     meta : DataFrame or None
-        With an `id` column. None for a single spectrum that takes its file's name.
-    quantity, scale
-        None unless the file states them.
+        With an `id` column. None for one sample's spectra, which take their file's name.
+    unit, quantity, scale
+        None unless the file states them. Micrometres count as "nm": their size gives them away.
+    declared : tuple of str
+        Each spectrum's quantity, where the file gives one for each.
     usual_quantity
         What this kind of file holds when neither it nor its values say otherwise.
     usual_scale
         The scale on which this kind of file stores a ratio, if it is not a fraction.
     splices : tuple of float
         The wavelengths after which the next detector starts.
+    bad_scan : str
+        What the instrument itself found wrong.
+    reading : dict
+        The options that it took to read this file, and that others like it will need.
     """
 
     path: Path
@@ -42,9 +70,25 @@ class Parsed:
     wavelengths: NDArray[np.float64]
     meta: pd.DataFrame | None = None
     has_wavelengths: bool = True
+    unit: AxisUnit | None = "nm"
     quantity: Quantity | None = None
+    declared: tuple[Quantity, ...] = ()
     scale: float | None = None
     usual_quantity: Quantity | None = None
     usual_scale: float | None = None
     splices: tuple[float, ...] = ()
+    bad_scan: str = ""
+    reading: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def lacks_band_names(self) -> bool:
+        """Whether this is a bare block of numbers, which only an option made into spectra."""
+        return "layout" in self.reading
+
+
+def numbered(n_spectra: int) -> pd.DataFrame | None:
+    """Return the `meta` of spectra that have no names."""
+    return (
+        pd.DataFrame({"id": [f"row{n + 1}" for n in range(n_spectra)]}) if n_spectra > 1 else None
+    )

@@ -1,15 +1,19 @@
 """What values measure and on which scale, where a file does not say."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
 from phytospec.io.options import ReadOptions
-from phytospec.io.parsed import Parsed
+from phytospec.io.parsed import NoSpectraError, Parsed
+from phytospec.io.shapes import plant_shape
+from phytospec.io.wording import named
 from phytospec.spectra import Quantity
 
 _WORDS: dict[Quantity, str] = {
@@ -21,12 +25,11 @@ _WORDS: dict[Quantity, str] = {
     "unknown": r"unknown",
 }
 RATIOS = ("reflectance", "transmittance")
+# What a scan gives against a reference, in the order in which a file that has several is read.
+RESULTS: tuple[Quantity, ...] = ("reflectance", "transmittance", "absorbance")
 
 # Limits on the level: a fraction is at most about 1, and absorbance at most about 6.
 _FRACTION, _ABSORBANCE, _PERCENT = 1.5, 6.0, 150.0
-# Chlorophyll, C-H and water absorb at the middle wavelength, and less on either side (nm).
-# The band at 1930 nm is of no use, since in sunlight it holds only noise.
-_ABSORPTION_BANDS = ((550, 675, 760), (1100, 1200, 1280), (1300, 1450, 1650))
 
 
 class Measure(NamedTuple):
@@ -61,15 +64,56 @@ def quantity_named(names: Iterable[str], short_forms: bool = False) -> Quantity 
     return found.pop() if len(found) == 1 else None
 
 
+def declared_in(meta: pd.DataFrame) -> tuple[Quantity, ...]:
+    """Return each row's quantity, if a column such as "Mode" or the ids name one in every row."""
+    for name in sorted(meta, key=lambda name: name == "id"):
+        if meta[name].dtype.kind not in "OUT" or name == "file":
+            continue
+        found: dict[str, Quantity] = {}
+        for text in meta[name].unique():
+            if not isinstance(text, str) or (quantity := quantity_named([text])) not in RESULTS:
+                break
+            found[text] = quantity
+        else:
+            # A word in a remark or a name counts only where it tells the rows apart.
+            if len(set(found.values())) > 1 or all(text.isalpha() for text in found):
+                return tuple(found[text] for text in meta[name])
+    return ()
+
+
+def with_one_quantity(parsed: Parsed, options: ReadOptions) -> Parsed:
+    """Of spectra that declare their quantities, keep the one asked for, or else the usual one."""
+    held = list(dict.fromkeys(parsed.declared))
+    if not held or held == ["unknown"]:
+        return parsed
+    if options.quantity and options.quantity not in held:
+        if len(held) == 1 and options.quantity not in RESULTS:
+            return parsed
+        raise NoSpectraError(f"{parsed.path}: declares {named(held)}, but no {options.quantity}")
+    order = (options.quantity, options.precedent.get("quantity"), *RESULTS, *held)
+    quantity = next(name for name in order if name in held)
+    is_kept = np.array(parsed.declared) == quantity
+    if others := named(name for name in held if name != quantity):
+        parsed.notes.append(f"The {quantity} is read and not the {others}; see --quantity.")
+    meta = None if parsed.meta is None else parsed.meta[is_kept].reset_index(drop=True)
+    return replace(parsed, values=parsed.values[is_kept], meta=meta, quantity=quantity, declared=())
+
+
 def levels(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return each spectrum's 90th percentile, which noise at its ends does not reach."""
     ranks = (np.isfinite(values).sum(axis=1) * 0.9).astype(int)
     return np.sort(values, axis=1)[np.arange(len(values)), ranks]
 
 
-def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
-    """Settle a file's quantity and scale: the user's word, then the file's, then its values.
+def usual_level(values: NDArray[np.float64]) -> float:
+    """Return the median of the spectra's levels, or NaN if they have no values."""
+    return float(pd.Series(levels(values[:: max(1, len(values) // 200)])).median())
 
+
+def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
+    """Settle a file's quantity and scale.
+
+    The user's word comes first, then the file's, then the precedent, then the shape of the values.
     Returns None if the file has no values to judge by.
     """
     if options.quantity in RATIOS and parsed.quantity == "counts" and not options.scale:
@@ -79,27 +123,61 @@ def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
         )
     quantity = options.quantity or parsed.quantity
     scale = options.scale or parsed.scale
-    if quantity and quantity not in RATIOS:
-        scale = scale or 1
-    if quantity and scale:
+    if quantity and (scale or quantity not in RATIOS) and "scale" not in options.precedent:
         was_told = options.quantity or options.scale
-        return Measure(quantity, scale, "as asked" if was_told else "as the file states")
+        return Measure(quantity, scale or 1, "as asked" if was_told else "as the file states")
 
     sample = parsed.values[:: max(1, len(parsed.values) // 200)]
     if not (has_values := np.isfinite(sample).any(axis=1)).any():
         return None
-    sample = sample[has_values] / (scale or 1)
-    level = float(np.median(levels(sample)))
-    grounds = f"judged from values that reach about {level:.3g}"
-    quantity = quantity or _quantity_from_values(parsed, sample, level, scale)
+    sample = sample[has_values]
+    level = usual_level(sample)
+    shape = plant_shape(sample, parsed.wavelengths if parsed.has_wavelengths else None)
+    grounds = "as stated" if scale else f"judged from values that reach about {level:.3g}"
+    if options.precedent:
+        stated = (quantity, scale)
+        if not options.scale:
+            scale = _earlier_scale(options.precedent, level, scale)
+        if not options.quantity and quantity in (None, "unknown"):
+            evident = parsed.usual_quantity or shape
+            quantity = (
+                _earlier_quantity(options.precedent, evident, level / (scale or 1)) or quantity
+            )
+        if quantity not in (None, options.quantity or options.precedent.get("quantity")):
+            scale = stated[1]
+        grounds = grounds if (quantity, scale) == stated else "as for the model"
+    quantity = quantity or _quantity_from_values(parsed, shape, level / (scale or 1), scale)
     if quantity in RATIOS and not scale:
         is_fraction = level <= _FRACTION and parsed.usual_scale != 100
         scale = 1 if is_fraction else 100 if level <= _PERCENT else 10000
+    if quantity == "unknown":
+        grounds = "neither the file nor their shape says; see --quantity and --scale"
     return Measure(quantity, scale or 1, grounds)
 
 
+def _earlier_scale(precedent: Mapping[str, Any], level: float, own: float | None) -> float | None:
+    """Return the precedent's scale if it gives values of the earlier size, and `own` does not."""
+
+    def fits(scale: float | None) -> bool:
+        usual = precedent.get("level") or 0.5
+        return scale is not None and 0.1 < level / scale / usual < 10
+
+    return precedent["scale"] if fits(precedent.get("scale")) and not fits(own) else own
+
+
+def _earlier_quantity(
+    precedent: Mapping[str, Any], evident: Quantity | None, level: float
+) -> Quantity | None:
+    """Return the precedent's quantity, unless the values are evidently something else."""
+    earlier = precedent.get("quantity")
+    # A leaf's transmittance and radiance have the shape of its reflectance.
+    is_alike = evident in (None, earlier) or (evident == "reflectance" and earlier != "absorbance")
+    fits = level <= _PERCENT if earlier in RESULTS else earlier == "radiance" or level > _FRACTION
+    return earlier if is_alike and fits and earlier != "unknown" else None
+
+
 def _quantity_from_values(
-    parsed: Parsed, sample: NDArray[np.float64], level: float, scale: float | None
+    parsed: Parsed, shape: Quantity | None, level: float, scale: float | None
 ) -> Quantity:
     usual = parsed.usual_quantity
     if level > _PERCENT:
@@ -111,26 +189,12 @@ def _quantity_from_values(
         return "unknown"
     if usual and usual != "reflectance":
         return usual
-    if level <= _ABSORBANCE and parsed.has_wavelengths and _has_peaks(sample, parsed.wavelengths):
+    if level <= _ABSORBANCE and shape == "absorbance":
         return "absorbance"
     if usual:
         return usual
-    is_centred = (sample < 0).sum() > 0.3 * np.isfinite(sample).sum()
     # Low values could be dark samples in percent, or absorbance.
-    is_low = level <= _ABSORBANCE and (level > _FRACTION or parsed.usual_scale == 100)
-    return "unknown" if is_centred or is_low else "reflectance"
-
-
-def _has_peaks(sample: NDArray[np.float64], wavelengths: NDArray[np.float64]) -> bool:
-    """Say whether absorption bands show as peaks, as in absorbance, and none as a dip."""
-    signs = set()
-    for band in _ABSORPTION_BANDS:
-        near = [sample[:, np.abs(wavelengths - centre) <= 12] for centre in band]
-        if all(np.isfinite(part).any() for part in near):
-            left, middle, right = (np.nanmedian(part) for part in near)
-            margin = 0.05 * abs(middle)
-            if middle > max(left, right) + margin:
-                signs.add("peak")
-            elif middle < min(left, right) - margin:
-                signs.add("dip")
-    return signs == {"peak"}
+    is_percent = parsed.usual_scale == 100
+    if level <= _ABSORBANCE and (level > _FRACTION or is_percent):
+        return "unknown"
+    return "reflectance" if shape == "reflectance" or is_percent else "unknown"

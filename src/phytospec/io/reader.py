@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError, suggestion
+from phytospec.io.axis import with_listed_wavelengths
 from phytospec.io.combine import combine
-from phytospec.io.formats.detect import list_files, parse_file, parse_folder
+from phytospec.io.folders import list_files, parse_folder
+from phytospec.io.formats.archives import unzipped
+from phytospec.io.formats.detect import parse_file
 from phytospec.io.labels import join_labels
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions
@@ -27,8 +30,9 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     Parameters
     ----------
     path : path
-        CSV, TSV, a workbook, Parquet, ASD binary, ViewSpec or Ocean Optics text, SVC `.sig`,
-        Spectral Evolution `.sed` or an ENVI library; or a folder of those.
+        A table (delimited text, a workbook, Parquet, MATLAB or R), an instrument's file (ASD,
+        ViewSpec, Ocean Optics, SVC, Spectral Evolution, JCAMP-DX, SPC, OPUS) or an ENVI library;
+        or a folder or zip file of those.
     **options
         The attributes of `ReadOptions`, such as `labels`, `pattern`, `range` and `scale`.
 
@@ -47,9 +51,17 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     if not path.exists():
         beside = (other.name for other in path.parent.glob("*"))
         raise InputError(f"{path}: no such file or folder{suggestion(path.name, beside)}")
+    if path.suffix.lower() == ".zip" and path.is_file():
+        with unzipped(path) as folder:
+            return read_spectra(folder, **options)
+    lab_files = [
+        Path(f) for f in (settings.labels, settings.wavelengths) if isinstance(f, str | Path)
+    ]
+    settings = with_listed_wavelengths(settings)
     notes: list[str] = []
     if path.is_dir():
-        paths, settings = _without_excluded_files(path, settings, notes)
+        paths = list_files(path, settings, lab_files)
+        paths, settings = _without_excluded_files(path, paths, settings, notes)
         files = parse_folder(path, paths, settings, notes)
     else:
         files = [parse_file(path, settings)]
@@ -72,13 +84,13 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
 
 
 def _without_excluded_files(
-    folder: Path, options: ReadOptions, notes: list[str]
+    folder: Path, paths: list[Path], options: ReadOptions, notes: list[str]
 ) -> tuple[list[Path], ReadOptions]:
-    """List the files to open, and the options with the exclusions that remain.
+    """Return the files to open, and the options with the exclusions that remain.
 
     A file that is excluded by its full name is never opened, so it may be damaged.
     """
-    paths, unwanted = list_files(folder, options), set(options.exclude_samples)
+    unwanted = set(options.exclude_samples)
     names = {
         path: {path.name, path.relative_to(folder).as_posix()} & unwanted
         for path in paths
@@ -108,8 +120,9 @@ def _metadata(files: list[Parsed], root: Path, options: ReadOptions) -> pd.DataF
         short = stem(parsed.path.name)
         short = short if stems[short] == 1 else stem(name)
         if parsed.meta is None:
-            rows.append({"id": short, "file": name})
-            sources.append(name)
+            flag = {"bad_scan": parsed.bad_scan} if parsed.bad_scan else {}
+            rows += [{"id": short, "file": name, **flag}] * len(parsed.values)
+            sources += [name] * len(parsed.values)
         elif root.is_dir():
             ids = parsed.meta["id"].str.replace(
                 r"^row\d+$", lambda row, of=short: f"{of}_{row[0]}", regex=True

@@ -86,9 +86,11 @@ def corrected_splices(values: ArrayLike, wavelengths: ArrayLike) -> tuple[float,
     beside = np.linalg.norm(misses[:, :-2] + misses[:, 2:], axis=0) / 2
     found = []
     for at in 1 + np.flatnonzero(np.min([beside, size[:-2], size[2:]], axis=0) > 5 * size[1:-1]):
+        bend = np.linalg.norm(np.nan_to_num(np.diff(windows[:, at], n=2)))
+        if min(beside[at - 1], bend) < size[at - 1 : at + 2].max() / 5:
+            continue
         # Each independent way in which the rows vary nearby had its own chance to miss.
         ways = np.linalg.svd(misses[:, max(at - 3, 0) : at + 4], compute_uv=False)
-        is_bent = np.linalg.norm(np.nan_to_num(np.diff(windows[:, at], n=2))) > 5 * size[at]
-        if is_bent and np.prod(size[at] / np.maximum(ways, size[at])) < _BY_CHANCE:
+        if bend > 20 * size[at] and np.prod(size[at] / np.maximum(ways, size[at])) < _BY_CHANCE:
             found.append(float(grid[at + _FITTED_BANDS - 1]))
     return tuple(found)

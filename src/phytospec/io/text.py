@@ -11,16 +11,17 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "gb18030"]
 
 
 def decode(content: bytes, path: Path, encoding: str | None = None) -> str:
-    """Decode the content of the file at `path`, detecting the encoding unless it is given."""
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except UnicodeError:
-            raise InputError(f"{path}: is not text in the encoding {encoding}") from None
+    """Decode the content of the file at `path`, in the encoding given or a common one."""
     # Rows of numbers look nothing like prose, so no candidate is dropped for looking messy.
-    matches = from_bytes(content, 1, 2**16, threshold=float("inf"), cp_isolation=_ENCODINGS)
-    if not matches:
+    text = from_bytes(
+        content,
+        1,
+        2**16,
+        threshold=float("inf"),
+        cp_isolation=[encoding] if encoding else _ENCODINGS,
+    ).best()
+    if text is None:
         raise InputError(
-            f"{path}: is not text in a common encoding; if it is text, name one with --encoding"
+            f"{path}: is not text in {encoding or 'a common encoding'}; see --encoding"
         )
-    return str(min(matches, key=lambda match: match.encoding != "utf_8"))
+    return str(text)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError
+from phytospec.io.axis import LONGEST_BARE_NM
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import judge
@@ -44,4 +45,5 @@ def _band_names(spectra: Spectra, path: Path) -> list[str]:
     prefix = ("" if is_plain else f"{spectra.quantity}_") + (
         "" if spectra.has_wavelengths else "Band"
     )
-    return [prefix + np.format_float_positional(band, trim="-") for band in spectra.wavelengths]
+    unit = "nm" if spectra.has_wavelengths and spectra.wavelengths[-1] > LONGEST_BARE_NM else ""
+    return [prefix + np.format_float_positional(w, trim="-") + unit for w in spectra.wavelengths]

@@ -24,6 +24,8 @@ _FIRST_VERSION_QUANTITIES: dict[int, Quantity] = {
     8: "absorbance",
 }
 _TRANSMITTANCE = 6
+# One bit for each of the three detectors. The higher bits are alarms of their coolers.
+_FLAGS_OFFSET, _SATURATED = 422, 0b111
 
 
 def is_asd(content: bytes) -> bool:
@@ -65,8 +67,19 @@ def parse_asd(path: Path, content: bytes) -> Parsed:
 
     wavelengths = np.round(first + step * np.arange(n_bands), 3)
     splices = struct.unpack_from("<2f", content, 444)
+    is_saturated = content[_FLAGS_OFFSET] & _SATURATED
     return Parsed(
-        path, "ASD binary", values[None], wavelengths, quantity=quantity, scale=1, splices=splices
+        path,
+        "ASD binary",
+        values[None],
+        wavelengths,
+        quantity=quantity,
+        scale=1,
+        splices=splices,
+        bad_scan="saturated detector" if is_saturated else "",
+        notes=["A detector was saturated, so the scan is marked in 'bad_scan'."]
+        if is_saturated
+        else [],
     )
 
 

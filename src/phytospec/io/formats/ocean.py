@@ -1,4 +1,4 @@
-"""Ocean Optics text files from OOIBase32, SpectraSuite and OceanView, in any language."""
+"""Ocean Optics text files from OOIBase32, SpectraSuite, OceanView and Jaz, in any language."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,10 @@ def parse_ocean(path: Path, lines: list[str]) -> Parsed:
     axis = re.search(r"XAxis mode:\s*(\w+)", header, re.IGNORECASE)
     if axis and not axis[1].lower().startswith(("wavelength", "micron")):
         raise InputError(f"{path}: the x axis is in {axis[1]}; save the spectrum in wavelengths")
-    wavelengths, values = read_columns(path, lines[:end], start, n_columns=2)
+    # Jaz titles its columns: wavelength, dark, reference, sample and, last, the processed value.
+    titles = lines[start].split() if start < end and re.match(r"\s*W\s", lines[start]) else []
+    columns = read_columns(path, lines[:end], start + bool(titles), n_columns=len(titles) or 2)
+    wavelengths, values = columns[0], columns[-1]
     check_count(path, len(values), header, r"p[ií]xel[^:\n]*:\s*(\d+)")
     return Parsed(
         path,

@@ -28,7 +28,12 @@ def parse_viewspec(path: Path, lines: list[str]) -> Parsed:
     splices = re.findall(r"join between \w+ and \w+ was (\d+)", header)
     parsed = replace(parsed, format="ViewSpec text", splices=tuple(map(float, splices)))
     if "not compared to a white reference" not in header:
-        return parsed
+        is_ratio = "compared to a white reference" in header
+        return (
+            replace(parsed, usual_quantity=parsed.usual_quantity or "reflectance")
+            if is_ratio
+            else parsed
+        )
     # The export is counts or calibrated, as its user chose; counts run into the thousands.
     if (parsed.values > 100).any():
         return replace(parsed, quantity="counts", scale=1)

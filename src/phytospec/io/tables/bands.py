@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.errors import InputError
 from phytospec.io.numerals import Notation
+from phytospec.io.options import AxisUnit
+from phytospec.io.parsed import TwoSetsError
 from phytospec.io.wavelengths import to_nanometres
 
 MIN_BANDS = 3
 AXIS_NAME = re.compile(
-    r"[#\s]*(?:wave(?:\W?length|\W?number)?s?|wvl|wl|lambda|λ|nm|nanomet\w+|micro[nm]\w*|[uµμ]m"
-    r"|bands?|channels?|wellenl\w+|longueur.*|longitud.de.*|波长|波段)(?![a-z]).*",
+    r"[#\s\[(]*(?:wave(?:\W?length|\W?number)?s?|wvl|wl|lambda|λ|nm|nanomet\w+|micro[nm]\w*|[uµμ]m"
+    r"|cm\W*1|bands?|channels?|wellenl\w+|longueur.*|longitud.de.*|波长|波段)(?![a-z]).*",
     re.IGNORECASE | re.DOTALL,
 )
 _NAME = re.compile(
@@ -28,18 +29,34 @@ _NUMBERED = re.compile(
     r"(?:\w+_)?(?:band|b|x|v|var|f|feature|ch|channel|wave|wl|spc|nir|波段|)\W*_?"
 )
 _WAVENUMBER = re.compile(r"wave\W?number|cm\W*1|cm⁻¹", re.IGNORECASE)
+_NANOMETRES = re.compile(r"(?<![a-z])nm(?![a-z])|nanomet", re.IGNORECASE)
 _THOUSAND = re.compile(r"(?<![\d.,])[1-9]([.,])\d{3}(?!\d)")
 _NM_RANGE = (150, 30_000)
 _MOST_STRAYS = 3
+_SURELY_AN_AXIS = 20
 
 
 class Bands(NamedTuple):
-    """The positions of the bands among some names, and their wavelengths or numbers."""
+    """The positions of the bands among some names, their numbers, and any unit that they state."""
 
     positions: NDArray[np.intp]
     wavelengths: NDArray[np.float64]
     has_wavelengths: bool
     prefix: str = ""
+    unit: AxisUnit | None = None
+
+
+def unit_named(text: str) -> AxisUnit | None:
+    """Return the unit that a title states. Micrometres need none, since their size tells."""
+    return "cm-1" if _WAVENUMBER.search(text) else "nm" if _NANOMETRES.search(text) else None
+
+
+def is_even(numbers: NDArray[np.float64]) -> bool:
+    """Say whether many numbers rise or fall as steadily as an axis does, and no spectrum."""
+    steps = np.diff(numbers)
+    if len(numbers) < _SURELY_AN_AXIS or not np.isfinite(steps).all() or not np.median(steps):
+        return False
+    return bool(np.mean(np.abs(steps / np.median(steps) - 1) < 0.6) > 0.9)
 
 
 def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
@@ -66,7 +83,7 @@ def find_bands(
     found.sort(key=lambda bands: -len(bands.positions))
     if len(found) > 1 and len(found[1].positions) >= len(found[0].positions) / 2:
         first, second = (names[bands.positions[0]].strip() for bands in found[:2])
-        raise InputError(
+        raise TwoSetsError(
             f"{place}: has two sets of bands, from {first!r} and from {second!r}; "
             "choose one with --band-prefix"
         )
@@ -95,6 +112,9 @@ def _n_bands(families: list[Bands]) -> int:
 def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands | None:
     positions = np.array([position for position, _ in members])
     numbers = np.array([number for _, number in members])
+    # A header of numbers alone has zeros above the columns that are no bands.
+    if (numbers == 0).sum() > 1:
+        positions, numbers = positions[numbers != 0], numbers[numbers != 0]
     if _is_in_text_order(numbers):
         order = np.argsort(numbers, kind="stable")
         positions, numbers = positions[order], numbers[order]
@@ -103,19 +123,32 @@ def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands 
     steps = np.diff(numbers)
     if len(numbers) < MIN_BANDS or max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
         return None
-    if numbers.min() < _NM_RANGE[0] and (numbers % 1 == 0).all():
-        is_numbered = _NUMBERED.fullmatch(prefix) and (steps > 0).all() and np.median(steps) == 1
-        return Bands(positions, numbers + (numbers[0] == 0), False, prefix) if is_numbered else None
+    stated = unit_named(f"{prefix} {unit}")
+    is_whole = (numbers % 1 == 0).all()
+    is_count = is_whole and (steps > 0).all() and np.median(steps) == 1
+    # Some detectors' first pixels lie below any usable light.
+    starts_low = is_even(numbers) and (numbers.max() > 350 or not is_whole)
+    if is_whole and numbers.min() < _NM_RANGE[0]:
+        if is_count and (numbers.min() < 100 or not starts_low):
+            is_numbered = _NUMBERED.fullmatch(prefix)
+            return (
+                Bands(positions, numbers + (numbers[0] == 0), False, prefix)
+                if is_numbered
+                else None
+            )
+        if numbers.max() < 100:
+            return None
     if numbers.min() <= 0:
         return None
-    is_wavenumber = _WAVENUMBER.search(prefix + unit)
-    wavelengths = 1e7 / numbers if is_wavenumber else to_nanometres(numbers)
-    if wavelengths.min() < _NM_RANGE[0] or wavelengths.max() > _NM_RANGE[1]:
+    nm = 1e7 / numbers if stated == "cm-1" else to_nanometres(numbers)
+    if nm.min() < _NM_RANGE[0] and not (starts_low and numbers.max() > 100):
+        return None
+    if nm.max() > _NM_RANGE[1] and not (stated == "cm-1" and is_even(numbers)):
         return None
     # Rising reflectances could pass for micrometres, but no instrument stops short of the red.
-    if numbers.max() < 0.69 and not (prefix or unit):
+    if numbers.max() < 0.69 and not (prefix or unit or is_even(numbers)):
         return None
-    return Bands(positions, wavelengths, True, prefix)
+    return Bands(positions, numbers, True, prefix, stated)
 
 
 def _is_in_text_order(numbers: NDArray[np.float64]) -> bool:

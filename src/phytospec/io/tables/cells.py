@@ -4,23 +4,22 @@ import csv
 import datetime
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
 from phytospec.errors import InputError, suggestion
 from phytospec.io.limits import MAX_COLUMNS, check_bytes, check_shape, read_bytes
 from phytospec.io.numerals import Notation
 from phytospec.io.options import Decimal, ReadOptions
+from phytospec.io.parsed import refusing_damage
 from phytospec.io.text import decode
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
 _HEAD_ROWS = 200
 _DECIMAL_COMMA = re.compile(r"(?:^|(?<=[;\t|])) *[+-]?[\d.]*\d,\d+(?:[eE][+-]?\d+)? *(?=[;\t|]|$)")
 _SPACED_NUMBERS = re.compile(r" *[-+\d.,eE]*\d +[-+\d][-+\d.,eE ]*")
@@ -96,19 +95,17 @@ def read_sheets(path: Path, options: ReadOptions, name: str | None) -> Iterator[
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         yield split_lines(path, read_lines(path, read_bytes(path), options.encoding))
         return
-    try:
+    with refusing_damage(path, "workbook"):
         _check_workbook_size(path)
         book = CalamineWorkbook.from_path(path)
         if name and name not in book.sheet_names:
             raise InputError(f"{path}: has no sheet {name!r}{suggestion(name, book.sheet_names)}")
-        for title in [name] if name else book.sheet_names:
+    for title in [name] if name else book.sheet_names:
+        with refusing_damage(path, "workbook"):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             cells = sheet.to_python(skip_empty_area=False)
-            rows = (Row(n, list(map(_as_text, row))) for n, row in enumerate(cells, start=1))
-            yield Sheet(path, (row for row in rows if _is_filled(row.cells)), name=title)
-    except (CalamineError, *_ZIP_ERRORS) as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"{path}: the workbook is damaged or cut short ({cause})") from None
+        rows = (Row(n, list(map(_as_text, row))) for n, row in enumerate(cells, start=1))
+        yield Sheet(path, (row for row in rows if _is_filled(row.cells)), name=title)
 
 
 def split_lines(path: Path, lines: Sequence[str], first_line: int = 1) -> Sheet:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,12 @@ from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, split_name
 from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.layout import BandColumn
 from phytospec.io.tables.parts import SUMMARY, note_left_out, read_numbers, with_metadata
+from phytospec.io.tables.signals import scan_column
 from phytospec.io.wording import named
+from phytospec.spectra import Quantity
+
+_CODES: dict[str, Quantity] = {"R": "reflectance", "T": "transmittance"}
+_BLOCK_TITLE = re.compile(r"(?:\w+(?:ance|ion)|scope|counts)\s*(?:[\[(].*)?", re.IGNORECASE)
 
 
 def parse_columns(
@@ -28,48 +34,90 @@ def parse_columns(
     names = header.trimmed() if header else []
     names += [""] * (width - len(names))
     columns = _sample_columns(sheet, layout, names, notation)
+    above = sheet.head[: layout.position]
+    quantity = None
+    if scan := scan_column([names[column] for column in columns], options.quantity):
+        columns, quantity = [columns[scan[0]]], scan[1]
     band_rows: list[Row] = []
-    passed_over: list[Row] = []
-
-    def band_lines() -> Iterator[Row]:
-        for row in sheet.rows_from(layout.position):
-            name = row.cell(axis)
-            if split_name(name, notation):
-                band_rows.append(Row(row.line, [name]))
-                yield row
-            elif row.is_remark() or SUMMARY.fullmatch(name) or name == layout.title != "":
-                passed_over.append(row)
-            else:
-                raise InputError(f"{sheet.place(row)}: {name[:40]!r} is not a wavelength")
-
-    values = read_numbers(sheet, band_lines(), columns, names, notation).T
-    bands = _bands(sheet, band_rows, layout.title, notation)
+    notes: list[str] = []
+    rows = _band_lines(sheet, layout, notation, band_rows, notes)
+    values = read_numbers(sheet, rows, columns, names, notation).T
+    axis_titles = (row.cell(axis) for row in above if AXIS_NAME.fullmatch(row.cell(axis)))
+    bands = _bands(sheet, band_rows, " ".join(axis_titles), notation)
     values = np.ascontiguousarray(values[:, bands.positions])
-    notes = note_left_out(passed_over)
     read = {axis, *columns}
     if unread := [name for n, name in enumerate(names) if name and n not in read]:
         notes.append(f"Columns not read as spectra: {named(unread)}.")
 
     titles = [names[column] for column in columns]
+    preamble = "\n".join(" ".join(row.trimmed())[:200] for row in above if row is not header)
+    declared = _declared(preamble, len(columns), sheet)
     # ViewSpec names its column after the measurement, which is a better id than the file name.
-    if len(columns) == 1 and not titles[0].lower().endswith(".asd"):
+    if declared or (len(columns) == 1 and not titles[0].lower().endswith(".asd")):
+        has_percent = any("%" in row.cell(columns[0]) for row in above)
         return Parsed(
             sheet.path,
-            "table of one spectrum",
+            "table of one sample",
             values,
             bands.wavelengths,
             has_wavelengths=bands.has_wavelengths,
+            unit=bands.unit,
+            quantity=quantity,
+            declared=declared,
             usual_quantity=quantity_named(titles, short_forms=True)
-            or quantity_named([sheet.path.name]),
+            or quantity_named([sheet.path.name])
+            or quantity_named([preamble]),
+            usual_scale=100 if has_percent and quantity else None,
             notes=notes,
         )
     table = text_table(
         ["id", *(row.cell(axis) for row in fields)],
         [[stem(names[column]), *(row.cell(column) for row in fields)] for column in columns],
     )
-    return with_metadata(
+    parsed = with_metadata(
         sheet, "samples in columns", values, bands, table, notation, options.id_column, notes
     )
+    return replace(parsed, usual_quantity=parsed.usual_quantity or quantity_named([preamble]))
+
+
+def _band_lines(
+    sheet: Sheet, layout: BandColumn, notation: Notation, band_rows: list[Row], notes: list[str]
+) -> Iterator[Row]:
+    """Yield the rows of bands, keep their names in `band_rows`, and note what lies between."""
+    above = [row.trimmed() for row in sheet.head[: layout.position]]
+    passed_over: list[Row] = []
+    new_title = None
+    for row in sheet.rows_from(layout.position):
+        name = row.cell(layout.column)
+        if new_title and not row.is_remark() and row.trimmed() in above:
+            # The same header under the title of another quantity or unit.
+            notes.append(f"Only the first block is read; another starts at line {new_title.line}.")
+            passed_over = passed_over[: passed_over.index(new_title)]
+            break
+        is_title = _BLOCK_TITLE.fullmatch(name)
+        if split_name(name, notation) and not is_title:
+            band_rows.append(Row(row.line, [name]))
+            new_title = None
+            yield row
+        elif row.is_remark() or SUMMARY.fullmatch(name) or name == layout.title != "":
+            passed_over.append(row)
+            if row.trimmed() not in above and is_title:
+                new_title = row
+        else:
+            raise InputError(f"{sheet.place(row)}: {name[:40]!r} is not a wavelength")
+    notes += note_left_out(passed_over)
+
+
+def _declared(preamble: str, n_columns: int, sheet: Sheet) -> tuple[Quantity, ...]:
+    """Return what each column holds, from the `spectra_types` of a CSVY file's front matter."""
+    listed = re.search(r"^#? ?spectra_types:(.*(?:\n#? *- .*)*)", preamble, re.MULTILINE)
+    codes = re.findall(r"\w+", listed[1]) if listed else []
+    if len(codes) not in (0, 1, n_columns):
+        raise InputError(
+            f"{sheet.path}: declares {len(codes)} spectra_types for {n_columns} columns of values"
+        )
+    codes *= n_columns if len(codes) == 1 else 1
+    return tuple(_CODES.get(code) or quantity_named([code]) or "unknown" for code in codes)
 
 
 def _rows_above(
@@ -121,9 +169,7 @@ def _sample_columns(
         columns.append(column)
     if not columns:
         raise InputError(f"{sheet.path}: no column of values stands beside the wavelengths")
-    # "Reflectance" beside a few others is one spectrum with its raw signals or its error.
-    ratios = [n for n in columns if re.fullmatch(r"reflectance\W*", names[n], re.IGNORECASE)]
-    return ratios if len(ratios) == 1 and len(columns) <= 5 else columns
+    return columns
 
 
 def _bands(sheet: Sheet, rows: list[Row], title: str, notation: Notation) -> Bands:

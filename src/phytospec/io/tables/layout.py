@@ -10,7 +10,7 @@ from phytospec.io.metadata import id_rank
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
-from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, split_name
+from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, is_even, split_name
 from phytospec.io.tables.cells import Sheet
 
 _MOST_LEADING_COLUMNS = 4
@@ -40,7 +40,7 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
     """Find the row or column that names the bands."""
     down = None if options.layout == "rows" else _band_column(sheet, notation)
     across = None
-    if options.layout != "columns":
+    if options.layout != "columns" and not options.no_header:
         stop = down.position + 1 if down else len(sheet.head)
         across = _band_row(sheet, notation, options.band_prefix, stop)
     if down and across:
@@ -52,7 +52,8 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
     prefix = "" if options.band_prefix is None else f" that start with {options.band_prefix!r}"
     raise NoSpectraError(
         f"{sheet.path}: found no header or first column of band names{prefix}, "
-        "such as 350, X350, 350 nm or Band1, in order"
+        "such as 350, X350, 350 nm or Band1, in order; for spectra without them, say --layout rows "
+        "or --layout columns"
     )
 
 
@@ -60,7 +61,7 @@ def _band_row(sheet: Sheet, notation: Notation, prefix: str | None, stop: int) -
     def bands_in(position: int) -> Bands | None:
         row = sheet.head[position]
         bands = find_bands(row.cells, notation, sheet.place(row), prefix)
-        return bands if bands and not _is_data(sheet, position, bands) else None
+        return bands if bands and not _is_data(sheet, position, bands, notation) else None
 
     for position in range(stop):
         if bands := bands_in(position):
@@ -69,15 +70,26 @@ def _band_row(sheet: Sheet, notation: Notation, prefix: str | None, stop: int) -
                 None if bands.has_wavelengths or position + 1 == stop else bands_in(position + 1)
             )
             is_same_axis = below and np.array_equal(below.positions, bands.positions)
-            if below and is_same_axis and AXIS_NAME.fullmatch(sheet.head[position + 1].cell(0)):
-                return BandRow(position + 1, below)
+            if below and is_same_axis:
+                is_titled = AXIS_NAME.fullmatch(sheet.head[position + 1].cell(0))
+                if is_titled or (is_even(below.wavelengths) and below.wavelengths.min() > 150):
+                    return BandRow(position + 1, below)
             return BandRow(position, bands)
     return None
 
 
-def _is_data(sheet: Sheet, position: int, bands: Bands) -> bool:
-    """Say whether a few rising numbers are only values, under a header of another kind."""
+def _is_data(sheet: Sheet, position: int, bands: Bands, notation: Notation) -> bool:
+    """Say whether some rising numbers are only values, under a header of another kind or none."""
     n_bands = len(bands.positions)
+    if bands.has_wavelengths and not bands.prefix and bands.wavelengths.max() < 100:
+        # Micrometres, unless the rows beside them look the same.
+        for row in sheet.head[max(position - 1, 0) : position + 2]:
+            other = np.array([notation.number(row.cell(n)) for n in bands.positions], dtype=float)
+            ratios = other / bands.wavelengths
+            if (ratios != 1).any() and 0.5 < ratios.min() <= ratios.max() < min(
+                2, 1.3 * ratios.min()
+            ):
+                return True
     if (
         bands.prefix
         or n_bands >= _SURELY_A_HEADER
@@ -139,7 +151,7 @@ def _settle(
         dtype=float,
     )
     # A spectrum is smoother from band to band than from sample to sample.
-    along_rows, along_columns = (_roughness(block, axis) for axis in (1, 0))
+    along_rows, along_columns = (roughness(block, axis) for axis in (1, 0))
     is_wide = sheet.is_short and len(across.bands.positions) > len(sheet.head)
     is_likelier = (
         down.has_wavelengths
@@ -161,7 +173,8 @@ def _settle(
     )
 
 
-def _roughness(block: np.ndarray, axis: int) -> float:
+def roughness(block: np.ndarray, axis: int) -> float:
+    """Return the mean size of the second differences along an axis."""
     if block.ndim < 2 or block.shape[axis] < 3:
         return np.nan
     with np.errstate(all="ignore"):

@@ -12,8 +12,9 @@ from phytospec.io.numerals import Notation
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
 from phytospec.io.tables.bands import AXIS_NAME, find_bands
-from phytospec.io.tables.cells import Sheet
+from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.parts import read_numbers, with_metadata
+from phytospec.io.tables.signals import has_signals
 from phytospec.io.wording import named
 
 _MOST_COLUMNS = 50
@@ -46,16 +47,33 @@ def find_long_header(sheet: Sheet, notation: Notation, id_column: str | None) ->
         if -1 in found or len(set(found)) < len(found):
             continue
         # A column called "Sample" may also be the sample's signal, beside its reference's.
-        ids = [later.cell(found[0]) for later in sheet.head[position + 1 :]]
-        if len(set(ids)) <= len(ids) / 2 or any(notation.number(name) is None for name in ids):
+        ids = [
+            later.cell(found[0])
+            for later in sheet.head[position + 1 :]
+            if _has_band(later, found[1], notation)
+        ]
+        # Dark pixels repeat a signal too, but never a wavelength.
+        axis = [later.cell(found[1]) for later in sheet.head[position + 1 :]]
+        repeats = len(set(ids)) <= len(ids) / 2 and (
+            len(set(axis)) < len(axis) or not has_signals(row.trimmed())
+        )
+        if ids and (repeats or any(notation.number(name) is None for name in ids)):
             return LongHeader(position, *found)
     return None
+
+
+def _has_band(row: Row, column: int, notation: Notation) -> bool:
+    return notation.number(row.cell(column)) is not None
 
 
 def parse_long(sheet: Sheet, header: LongHeader, notation: Notation) -> Parsed:
     """Spread the values into spectra. Columns that are constant within each id are metadata."""
     names = [cell.strip() for cell in sheet.head[header.position].cells]
     rows = [row for row in sheet.rows_from(header.position + 1) if not row.is_remark()]
+    if not _has_band(rows[0], header.axis, notation) and not _has_band(
+        rows[0], header.value, notation
+    ):
+        del rows[0]  # units
     axis, values = read_numbers(sheet, iter(rows), [header.axis, header.value], names, notation).T
     if (is_absent := ~np.isfinite(axis)).any():
         raise InputError(f"{sheet.place(rows[is_absent.argmax()])}: the wavelength is missing")

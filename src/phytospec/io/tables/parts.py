@@ -13,7 +13,7 @@ from phytospec.io.limits import check_shape
 from phytospec.io.metadata import typed, with_ids
 from phytospec.io.numerals import Notation
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import quantity_named
+from phytospec.io.quantities import declared_in, quantity_named
 from phytospec.io.tables.bands import Bands
 from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.wording import counted, named
@@ -80,7 +80,9 @@ def with_metadata(
         bands.wavelengths,
         meta,
         bands.has_wavelengths,
+        bands.unit,
         quantity=quantity_named([bands.prefix], short_forms=True),
+        declared=declared_in(meta),
         usual_quantity=quantity_named(meta["id"]),
         notes=notes,
     )

@@ -1,29 +1,61 @@
 """Tables with a sample a row and a header of band names."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
 
 from phytospec.errors import InputError
 from phytospec.io.metadata import text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
+from phytospec.io.tables.bands import AXIS_NAME, MIN_BANDS, Bands, split_name, unit_named
 from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.layout import BandRow
 from phytospec.io.tables.parts import note_left_out, read_numbers, with_metadata
+from phytospec.io.tables.signals import is_ratio_of
 from phytospec.io.wording import named
+
+_MOST_SUBHEADINGS = 4
+_ZERO = re.compile(r"0(?:[.,]0+)?(?:[eE][+-]0+)?")
+_CORNER = re.compile(rf"(?:\w+ ?[/\\] ?)?(?:{AXIS_NAME.pattern})", AXIS_NAME.flags)
+_ABOUT_BANDS = re.compile(
+    r"(?:fwhm|band ?widths?|wave(?:length|number)s?|units?)(?:\W+(?:nm|[uµ]m|cm\W*1)\W*)?",
+    re.IGNORECASE,
+)
 
 
 def parse_rows(sheet: Sheet, layout: BandRow, notation: Notation, options: ReadOptions) -> Parsed:
     """Read the bands as values and every other column as metadata."""
     header, bands = sheet.head[layout.position], layout.bands
-    names = [cell.strip() for cell in header.cells]
+    names = [
+        f"column_{n + 1}"
+        if _ZERO.fullmatch(name := cell.strip()) and bands.has_wavelengths
+        else name
+        for n, cell in enumerate(header.cells)
+    ]
+    # "Name/cm-1" in the corner, or "Wavelengths (nm)" before the first band.
+    corners = [
+        name
+        for name in (names[0], names[max(bands.positions.min() - 1, 0)])
+        if _CORNER.fullmatch(name)
+    ]
+    bands = bands._replace(unit=bands.unit or unit_named(" ".join(corners)))
+    below = sheet.head[layout.position + 1 :][:_MOST_SUBHEADINGS]
+    subheadings = list(takewhile(lambda row: _is_subheading(row, bands, notation), below))
     columns = bands.positions.tolist()
     others = sorted(set(range(len(names))) - set(columns))
+    unchosen = _other_sets(names, others, len(columns), notation) if options.band_prefix else {}
+    others = [n for n in others if n not in unchosen]
     other_cells: list[list[str]] = []
-    passed_over: list[Row] = []
+    passed_over = list(subheadings)
 
     def samples() -> Iterator[Row]:
-        for row in sheet.rows_from(layout.position + 1):
+        for row in sheet.rows_from(layout.position + 1 + len(subheadings)):
             if row.is_remark() or row.cells == header.cells:
                 passed_over.append(row)
             else:
@@ -42,6 +74,32 @@ def parse_rows(sheet: Sheet, layout: BandRow, notation: Notation, options: ReadO
     ]:
         notes.append(f"Read as metadata and not as bands: {named(strays)}.")
     table = text_table([names[column] for column in others], other_cells)
-    return with_metadata(
+    parsed = with_metadata(
         sheet, "samples in rows", values, bands, table, notation, options.id_column, notes
     )
+    if is_ratio_of(bands.prefix, set(unchosen.values())):
+        return replace(parsed, usual_quantity=parsed.usual_quantity or "reflectance")
+    return parsed
+
+
+def _other_sets(
+    names: list[str], others: list[int], n_bands: int, notation: Notation
+) -> dict[int, str]:
+    """Return the columns, and prefixes, of the sets of bands that were not chosen."""
+    prefixes = {n: parts[0] for n in others if (parts := split_name(names[n], notation))}
+    sizes = Counter(prefixes.values())
+    return {n: its for n, its in prefixes.items() if sizes[its] >= max(n_bands / 2, MIN_BANDS)}
+
+
+def _is_subheading(row: Row, bands: Bands, notation: Notation) -> bool:
+    """Say whether a row goes on about the bands: their types, units or widths, or another axis."""
+    cells = [notation.number(row.cell(column)) for column in bands.positions]
+    numbers = np.array(cells, dtype=np.float64)
+    if cells.count(None) > 0.9 * len(cells) or _ABOUT_BANDS.fullmatch(row.cell(0)):
+        return True
+    axis = bands.wavelengths
+    others = (
+        [1e7 / axis, 1e4 / axis, axis, axis * 1000, axis / 1000] if bands.has_wavelengths else []
+    )
+    is_count = len(numbers) >= 10 and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    return is_count or any(np.allclose(numbers, other, rtol=0.006, atol=0) for other in others)

@@ -1,0 +1,116 @@
+"""From the numbers on a file's axis, or the lack of them, to wavelengths in nm."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phytospec.errors import InputError
+from phytospec.io.envi_header import read_header
+from phytospec.io.options import ReadOptions
+from phytospec.io.parsed import Parsed
+from phytospec.io.tables.bands import find_bands
+from phytospec.io.tables.cells import read_sheets
+from phytospec.io.wavelengths import to_nanometres
+
+# Spectrometers that work in nm stop short of this, and those that work in cm-1 reach past it.
+LONGEST_BARE_NM = 3000
+
+
+def with_listed_wavelengths(options: ReadOptions) -> ReadOptions:
+    """Turn the option `wavelengths` into a list of numbers, reading the file if it names one."""
+    given: Any = options.wavelengths
+    if given is None:
+        return options
+    if isinstance(given, str | Path):
+        given, unit = _read_axis(Path(given), options)
+        options = replace(options, axis_unit=options.axis_unit or unit)
+    numbers = np.asarray(given, dtype=np.float64)
+    if (
+        numbers.ndim != 1
+        or len(np.unique(numbers)) < 2
+        or not (0 < numbers.min() <= numbers.max() < np.inf)
+    ):
+        raise InputError("wavelengths takes a file, the first and the last, or one for each band")
+    return replace(options, wavelengths=numbers.tolist())
+
+
+def _read_axis(path: Path, options: ReadOptions) -> tuple[NDArray[np.float64], Any]:
+    """Find the longest row or column of wavelengths in a table, or those of an ENVI header."""
+    if path.suffix.lower() == ".hdr":
+        if (listed := read_header(path, options.encoding).wavelengths) is not None:
+            return listed, "nm"
+        raise InputError(f"{path}: lists no wavelengths")
+    found = []
+    for sheet in read_sheets(path, options, None):
+        notation, rows = sheet.notation(sheet.head, options.decimal), list(sheet.rows_from(0))
+        columns = ([row.cell(n) for row in rows] for n in range(3))
+        for names in (*(row.cells for row in rows[:3]), *columns):
+            bands = find_bands(names, notation, str(path), axis="".join(names[:1]))
+            found += [bands] if bands and bands.has_wavelengths else []
+    if not found:
+        raise InputError(f"{path}: found no row or column of wavelengths")
+    longest = max(found, key=lambda bands: len(bands.positions))
+    return longest.wavelengths[np.argsort(longest.positions)], longest.unit
+
+
+def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
+    """Give the bands the wavelengths and the unit that are told, or that are the precedent."""
+    numbers, reading = parsed.wavelengths, dict(parsed.reading)
+    ends = [float(numbers.min()), float(numbers.max())]
+    listed: Any = options.wavelengths
+    unit = options.axis_unit
+    if parsed.has_wavelengths and parsed.unit:
+        if listed:
+            parsed.notes.append("The file's own wavelengths are used, not those given.")
+        listed, unit = None, None if listed else unit
+    if not (listed or unit) and _is_like_precedent(parsed, ends, options):
+        listed, unit = map(options.precedent.get, ("wavelengths", "axis_unit"))
+    if listed:
+        if len(listed) not in (2, len(numbers)):
+            raise InputError(
+                f"{parsed.path}: has {len(numbers):,} bands, but {len(listed):,} wavelengths are "
+                "given; if some columns are no bands, say which with --meta-columns"
+            )
+        numbers = (
+            np.linspace(listed[0], listed[1], len(numbers))
+            if len(listed) == 2
+            else np.array(listed)
+        )
+        reading["wavelengths"] = numbers.tolist()
+    elif not parsed.has_wavelengths:
+        parsed.notes.append("The bands have numbers but no wavelengths; see --wavelengths.")
+        return parsed
+    if unit:
+        reading["axis_unit"] = unit
+    if unit or listed:
+        reading["axis_ends"] = ends
+    if not (np.isfinite(numbers) & (numbers > 0)).all():
+        raise InputError(f"{parsed.path}: a wavelength is not a positive number")
+
+    stated = None if listed else parsed.unit
+    if not (unit or stated) and numbers.max() > LONGEST_BARE_NM:
+        raise InputError(
+            f"{parsed.path}: its bands, {numbers[0]:g} to {numbers[-1]:g}, have no unit and could "
+            "be wavenumbers; say --axis-unit cm-1 or --axis-unit nm"
+        )
+    if (unit or stated) == "cm-1":
+        numbers = 1e7 / numbers
+    else:
+        numbers = np.round(numbers * 1000, 6) if unit == "um" else to_nanometres(numbers)
+    return replace(parsed, wavelengths=numbers, has_wavelengths=True, unit="nm", reading=reading)
+
+
+def _is_like_precedent(parsed: Parsed, ends: list[float], options: ReadOptions) -> bool:
+    """Say whether the axis is as bare as the earlier files', with much the same numbers."""
+    earlier = options.precedent
+    if "wavelengths" in earlier and not parsed.has_wavelengths:
+        return len(earlier["wavelengths"]) == len(parsed.wavelengths)
+    if "axis_ends" not in earlier or parsed.unit or not parsed.has_wavelengths:
+        return False
+    if "wavelengths" in earlier:
+        return ends == earlier["axis_ends"]
+    lows, highs = zip(ends, earlier["axis_ends"], strict=True)
+    return min(highs) - max(lows) > (max(highs) - min(lows)) / 2

@@ -1,0 +1,166 @@
+"""Which files of a folder hold spectra, and which only repeat others."""
+
+import os
+import re
+from collections import Counter
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from phytospec.errors import InputError
+from phytospec.io.envi_header import find_header
+from phytospec.io.formats.detect import parse_file
+from phytospec.io.limits import check_files, check_shape
+from phytospec.io.metadata import stem
+from phytospec.io.options import ReadOptions
+from phytospec.io.parsed import NoSpectraError, Parsed
+from phytospec.io.wording import counted, named, natural_order
+from phytospec.output import is_made_from
+
+_SPECTRA_SUFFIX = re.compile(
+    r"\.(?:asd|\d{1,3}|ref|rad|irr|sig|sed|hdr|txt|csv[2y]?|tsv|tab|prn|dat|dpt|xls[xm]?|ods|parquet"
+    r"|transmission|reflection|absorbance|scope|irradiance|sample|jaz\w*|sli|spc|j?dx|jcamp|jcm)",
+    re.IGNORECASE,
+)
+# Beside files of spectra, these are more often someone's analysis of them.
+_WORKSPACE_SUFFIX = re.compile(r"\.(?:mat|rds|rda|rdata)", re.IGNORECASE)
+_PROJECT_SUFFIXES = (".yaml", ".yml", ".dvc", ".md")
+# By these a folder of results is known, whose coefficients would pass for a spectrum.
+_RESULTS = {"leaderboard.csv", "report.html"}
+_RESULT_NAMES = r"(?:leaderboard|out_of_fold|coefficients)\.csv|report\.html|model"
+
+
+def list_files(folder: Path, options: ReadOptions, lab_files: list[Path]) -> list[Path]:
+    """List the files in and under a folder, but for hidden ones, results and `lab_files`."""
+    unwanted = {path.name: path.resolve() for path in lab_files}
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        if _RESULTS.issubset(names):
+            folders[:] = [name for name in folders if name != "model"]
+            names = [name for name in names if not re.fullmatch(_RESULT_NAMES, name)]
+        for name in names:
+            path = Path(parent, name)
+            if name.startswith((".", "~$")) or path.suffix.lower() in _PROJECT_SUFFIXES:
+                continue
+            if options.include and not any(
+                fnmatchcase(known_as.lower(), options.include.lower())
+                for known_as in (name, path.relative_to(folder).as_posix())
+            ):
+                continue
+            if not (name in unwanted and path.resolve() == unwanted[name]):
+                paths.append(find_header(path) or path)
+        check_files(folder, len(paths))
+    return sorted(set(paths), key=lambda path: natural_order(path.as_posix()))
+
+
+def parse_folder(
+    folder: Path, paths: list[Path], options: ReadOptions, notes: list[str]
+) -> list[Parsed]:
+    """Parse a folder's files, and note those that are passed over."""
+    if not paths:
+        matching = f" that match {options.include!r}" if options.include else ""
+        raise InputError(f"{folder}: the folder has no files{matching}")
+    made = {
+        path
+        for path in paths
+        if path.suffix.lower() in (".csv", ".parquet") and is_made_from(path, folder)
+    }
+    made = made if len(made) < len(paths) else set()
+    paths = [path for path in paths if path not in made]
+    likely = [path for path in paths if options.include or _SPECTRA_SUFFIX.fullmatch(path.suffix)]
+    workspaces = [path for path in paths if _WORKSPACE_SUFFIX.fullmatch(path.suffix)]
+    read = _parse_all(folder, likely, options) or _parse_all(folder, workspaces, options)
+    if not read:
+        suffix = Counter(path.suffix for path in paths).most_common(1)[0][0]
+        cause = _refusal(next(path for path in paths if path.suffix == suffix), options)
+        names = named(path.relative_to(folder).as_posix() for path in paths)
+        raise NoSpectraError(f"{folder}: found no point spectra in {names}. {cause}")
+    # Any lab sheet passes for spectra once they need no band names.
+    read = {path: its for path, its in read.items() if not its.lacks_band_names} or read
+
+    if passed_over := [path.relative_to(folder).as_posix() for path in paths if path not in read]:
+        notes.append(f"{counted(len(passed_over), 'file')} without spectra: {named(passed_over)}.")
+    copies = _copies(list(read.values()))
+    if exports := sorted(made | {parsed.path for parsed in copies}):
+        names = named(path.name for path in exports)
+        notes.append(f"{counted(len(exports), 'export')} of files read here left out: {names}.")
+    return [parsed for parsed in read.values() if parsed not in copies]
+
+
+def _parse_all(folder: Path, paths: list[Path], options: ReadOptions) -> dict[Path, Parsed]:
+    read, n_values = {}, 0
+    for path in paths:
+        try:
+            read[path] = parse_file(path, options)
+        except NoSpectraError:
+            continue
+        n_values += read[path].values.size
+        check_shape(folder, len(read), n_values // len(read))
+    return read
+
+
+def _refusal(path: Path, options: ReadOptions) -> str:
+    """Say why a file gave no spectra."""
+    try:
+        parse_file(path, options)
+    except InputError as error:
+        return str(error)
+    return f"Files with other endings need --include, as in --include '*{path.suffix}'"
+
+
+def _copies(files: list[Parsed]) -> set[Parsed]:
+    """Find the tables that were exported from other files here, whose spectra would count twice."""
+    alone = [parsed for parsed in files if parsed.meta is None]
+    tables = [parsed for parsed in files if parsed.meta is not None]
+    scans = {p.path.with_name(stem(p.path.name)) for p in alone if not p.format.startswith("table")}
+    copies = {
+        parsed
+        for parsed in alone
+        if parsed.format.startswith("table")
+        and parsed.path.with_name(stem(parsed.path.name)) in scans
+    }
+    names, stems = Counter(p.path.name for p in files), {stem(p.path.name) for p in alone}
+    for parsed in tables:
+        assert parsed.meta is not None
+        sources = parsed.meta.get("file", parsed.meta["id"]).astype("str").fillna("")
+        listed = {
+            name.rpartition("/")[2] for cell in sources.unique() for name in cell.split(" | ")
+        }
+        here = {
+            name
+            for name in listed
+            if stem(name) in stems or names[name] > (name == parsed.path.name)
+        }
+        if here == listed:
+            copies.add(parsed)
+        elif here and "file" in parsed.meta:
+            raise InputError(
+                f"{parsed.path}: repeats the spectra of {named(sorted(here))} among others; "
+                f"move it out of the folder, or say --exclude-sample {parsed.path.name}"
+            )
+    if len(tables := [parsed for parsed in tables if parsed not in copies]) > 1:
+        rows = dict(zip(tables, _fingerprints(tables), strict=True))
+        counts = Counter(row for its in rows.values() for row in its)
+        for parsed in sorted(tables, key=lambda parsed: len(parsed.values))[::-1]:
+            if rows[parsed] and all(counts[row] > 1 for row in rows[parsed]):
+                copies.add(parsed)
+                counts.subtract(rows[parsed])
+    return copies
+
+
+def _fingerprints(tables: list[Parsed]) -> list[set[tuple[str, ...]]]:
+    """Tell rows by their id and by the digits of a few values, whatever their scale."""
+    shared = sorted(set.intersection(*(set(parsed.wavelengths.tolist()) for parsed in tables)))
+    chosen = shared[len(shared) // 10 :: 1 + len(shared) // 5]
+    found = []
+    for parsed in tables:
+        assert parsed.meta is not None
+        bands = [int(np.argmax(parsed.wavelengths == band)) for band in chosen]
+        ids = parsed.meta["id"].str.replace(r".*row\d+$", "", regex=True)
+        rows = zip(ids, parsed.values[:, bands].tolist(), strict=True)
+        found.append(
+            {(name, *(f"{v:.9e}".partition("e")[0] for v in row)) for name, row in rows if row}
+        )
+    return found

@@ -1,0 +1,58 @@
+"""Whether spectra have the shape of a plant's reflectance, or of its absorbance."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from phytospec.spectra import Quantity
+
+# Chlorophyll, C-H and water absorb at the middle wavelength, and less on either side (nm).
+# The band at 1930 nm is of no use in sunlight, where it holds only noise.
+_ABSORPTION_BANDS = ((550, 675, 760), (1100, 1200, 1280), (1300, 1450, 1650))
+_DRY_BAND = (1850, 1930, 2000)
+_RED, _NEAR_INFRARED = 675, 790
+
+
+def plant_shape(
+    sample: NDArray[np.float64], wavelengths: NDArray[np.float64] | None
+) -> Quantity | None:
+    """Return "reflectance" for a red edge or dips where plants absorb, "absorbance" for peaks."""
+    usual = pd.DataFrame(sample).median().to_numpy()
+    is_known = np.isfinite(usual)
+    usual = usual[is_known]
+    is_centred = np.mean(usual < 0) > 0.3
+    if wavelengths is None:
+        return "reflectance" if not is_centred and _has_green_peak_and_edge(usual) else None
+    grid = wavelengths[is_known]
+
+    def at(centre: float, reach: float = 30) -> float:
+        distances = np.abs(grid - centre)
+        is_near = distances <= max(12, distances.min())
+        return float(np.median(usual[is_near])) if distances.min() <= reach else np.nan
+
+    def sign(band: tuple[int, int, int]) -> int:
+        left, middle, right = map(at, band)
+        margin = 0.05 * abs(middle)
+        sides = np.array([left, right])
+        return int((middle > sides + margin).all()) - int((middle < sides - margin).all())
+
+    if not is_centred and 0 < 2 * abs(at(_RED)) < at(_NEAR_INFRARED, 80):
+        return "reflectance"
+    signs = set(map(sign, _ABSORPTION_BANDS)) - {0}
+    if signs == {1}:
+        return "absorbance"
+    return "reflectance" if (signs or {sign(_DRY_BAND)}) == {-1} and not is_centred else None
+
+
+def _has_green_peak_and_edge(values: NDArray[np.float64]) -> bool:
+    """Find a leaf without wavelengths: a low bump, a trough, and a rise to three times that."""
+    top = np.quantile(values, 0.9)
+    visible = values[: np.argmax(values > 0.7 * top)]
+    if len(visible) < 5:
+        return False
+    fall = np.maximum.accumulate(visible) - visible
+    red = int(fall.argmax())
+    green = int(visible[: red + 1].argmax())
+    is_bump = visible[green] > 1.2 * max(visible[red], visible[: green + 1].min())
+    is_smooth = np.median(np.abs(np.diff(values))) < 0.1 * top
+    return bool(is_bump and is_smooth and 0 < 3 * visible[red] < top and red > len(visible) / 2)

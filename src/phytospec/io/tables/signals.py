@@ -1,0 +1,44 @@
+"""One scan as several columns: its result, beside the signals from which that was computed."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from phytospec.io.quantities import RESULTS, quantity_named
+from phytospec.spectra import Quantity
+
+_UNIT = r"[\W_]*(?:[(\[].*[)\]]\W*)?"
+_RESULT = re.compile(rf"\W*(?:reflectance|transmittance|transmission|absorbance){_UNIT}", re.I)
+_SIGNAL = r"(?:[ _]?(?:signal|raw|intensity|counts|spectrum|scan))?" + _UNIT
+_SAMPLE = re.compile(rf"(?:sample|target|scope){_SIGNAL}", re.I)
+_REFERENCE = re.compile(rf"(?:dark|white|wr|ref|reference|white ref\w*|background){_SIGNAL}", re.I)
+_MOST_COLUMNS = 7
+
+
+def has_signals(titles: Collection[str]) -> bool:
+    """Say whether one of the titles is that of a dark or white signal."""
+    return any(map(_REFERENCE.fullmatch, titles))
+
+
+def is_ratio_of(prefix: str, others: Collection[str]) -> bool:
+    """Say whether bands named `prefix` stand beside the raw bands of a sample and of a white."""
+    is_raw = _SAMPLE.fullmatch(prefix) or _REFERENCE.fullmatch(prefix)
+    return not is_raw and has_signals(others) and any(map(_SAMPLE.fullmatch, others))
+
+
+def scan_column(titles: Sequence[str], wanted: Quantity | None) -> tuple[int, Quantity] | None:
+    """Return which column to read and what it holds, unless the columns are different samples."""
+    if not 1 < len(titles) <= _MOST_COLUMNS:
+        return None
+    results = {
+        n: quantity_named([title]) for n, title in enumerate(titles) if _RESULT.fullmatch(title)
+    }
+    samples = [n for n, title in enumerate(titles) if _SAMPLE.fullmatch(title)]
+    if len(set(results.values())) < len(results):
+        return None
+    offered = {quantity: n for n, quantity in results.items()}
+    if samples and has_signals(titles):
+        n_references = sum(bool(_REFERENCE.fullmatch(title)) for title in titles)
+        if results or len(titles) - n_references <= 2:
+            offered["counts"] = samples[0]
+    order: tuple[Quantity | None, ...] = (wanted, *RESULTS, "counts")
+    return next(((offered[name], name) for name in order if name and name in offered), None)
