@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from phytospec.datasets.dataset import Target
 from phytospec.datasets.load import load_dataset
 from phytospec.datasets.store import read_dataset, save_dataset
 from phytospec.errors import InputError
@@ -58,12 +61,21 @@ def test_replicates_stay_together(tmp_path):
         load(tmp_path, FILES + "target: N\ngroup: dose", table)
 
 
-def test_a_column_that_plainly_names_plants_is_the_default_group(tmp_path):
-    rows = (f"s{n},p{n // 2},{n % 2},{n},0.1,0.2,0.3,0.4,0.5\n" for n in range(12))
-    table = "id,Plant ID,leaf,N,500,600,700,800,900\n" + "".join(rows)
-    for key, groups in (("", 6), ("group: id", 12)):
-        data = load(tmp_path, FILES + f"target: N\n{key}", table)
-        assert data.views["spectra"].meta.group.nunique() == groups
+def test_keywords_override_the_description(tmp_path):
+    load(tmp_path, FILES + "group: plant\ntargets:\n  nitrogen: {column: N, unit: '%'}\n  kind:")
+    assert load_dataset(tmp_path, targets=["NITROGEN"]).targets == {
+        "nitrogen": Target("regression", "%")
+    }
+    data = load_dataset(tmp_path, targets=["dose", "nitrogen"], unit=["kg", ""], group="kind")
+    assert [(name, target.unit) for name, target in data.targets.items()] == [
+        ("dose", "kg"),
+        ("nitrogen", "%"),
+    ]
+    assert data.views["spectra"].meta.group.tolist() == ["病", "no", "no", "病"]
+    data = load_dataset(tmp_path, targets=["dose"], task="classification")
+    assert data.views["spectra"].meta.dose.tolist() == ["1", "2", "1", "2"]
+    with pytest.raises(InputError, match="3 units for 2 targets"):
+        load_dataset(tmp_path, unit=["a", "b", "c"])
 
 
 def test_a_predicted_column_called_group_does_not_make_the_groups(tmp_path):
@@ -119,10 +131,15 @@ def test_damaged_descriptions_are_read_or_refused(tmp_path_factory, start, lengt
 
 def test_stored_form_is_faithful_and_repeatable(tmp_path):
     data = load(tmp_path, FILES + "targets: [N, kind]")
+    view = replace(data.views["spectra"], reading={"scale": 100})
+    targets = data.targets | {"N": Target("regression", "%", ("plant",))}
+    data = replace(data, views={"spectra": view}, targets=targets, left_out={"wr": "flat"})
     save_dataset(data, tmp_path / "a")
     again = read_dataset(tmp_path / "a")
     save_dataset(again, tmp_path / "b")
-    assert (again.targets, again.notes) == (data.targets, data.notes)
+    for part in ("targets", "notes", "grouping", "left_out"):
+        assert getattr(again, part) == getattr(data, part)
+    assert again.views["spectra"].reading == {"scale": 100}
     assert_array_equal(again.views["spectra"].values, data.views["spectra"].values)
     pd.testing.assert_frame_equal(again.views["spectra"].meta, data.views["spectra"].meta)
     for path in (tmp_path / "a").iterdir():
@@ -131,8 +148,8 @@ def test_stored_form_is_faithful_and_repeatable(tmp_path):
         save_dataset(data, tmp_path)
 
 
-@pytest.mark.parametrize("key", ["", "group: plant"])
-def test_a_blank_group_is_refused_only_in_a_row_that_has_a_target(tmp_path, key):
+def test_a_blank_group_is_refused_only_in_a_row_that_has_a_target(tmp_path):
+    key = "group: plant"
     rows = (f"s{n},p{n // 2},{n},0.1,0.2,0.3,0.4,0.5\n" for n in range(12))
     table = "id,plant,N,500,600,700,800,900\n" + "".join(rows) + "extra,,{},0.1,0.2,0.3,0.4,0.5\n"
     meta = load(tmp_path, FILES + f"target: N\n{key}", table.format("")).views["spectra"].meta

@@ -118,7 +118,6 @@ def test_counts_are_used_only_when_called_counts(load):
         ("white: gone.hdr", "", "gone.hdr: no such file"),
         (f"{REFERENCES}, mask: vegitation", "", "did you mean 'vegetation'"),
         (f"{REFERENCES}, rows: tiles, tile_size: 30", "", "lower tile_size"),
-        (f"{REFERENCES}, rows: tiles", "group: id", "would leak"),
     ],
 )
 def test_refusals(load, keys, more, cause):

@@ -1,6 +1,5 @@
 """Apply the keys that all sources share: exclusions, ranges, targets and groups."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,34 +7,45 @@ import pandas as pd
 
 from phytospec.datasets.dataset import Dataset, Target, Task
 from phytospec.datasets.description import Description
+from phytospec.datasets.groups import Grouping
+from phytospec.datasets.partitions import (
+    Partition,
+    as_text,
+    first_rows,
+    joined,
+    labels_of,
+    partition_of,
+)
 from phytospec.datasets.source import Measurements
 from phytospec.errors import InputError, suggestion
 from phytospec.io.metadata import find_name
 from phytospec.io.numerals import Notation
 from phytospec.io.samples import select_bands
 from phytospec.io.wording import band_runs, counted, named
+from phytospec.scans import non_samples
 from phytospec.spectra import Spectra
 
-_NAMES_A_GROUP = re.compile(
-    r"(group|plot|pot|plant|tree|leaf)[ _.-]?(id|no|number)?", re.IGNORECASE
-)
-# A column with fewer values more likely holds a treatment or a leaf's position.
-_FEWEST_GROUPS = 5
+# The columns `id` and `group` are the data set's own, so the user's go by these names.
+_LABELS = {"id": "id label", "group": "group label"}
 
 
 def assemble(name: str, description: Description, measurements: Measurements) -> Dataset:
     """Make a Dataset that keeps its promises, with a note for everything left out."""
     views = without_excluded(measurements.views, description.exclude_samples)
     targets: dict[str, Target] = {}
+    left_out: dict[str, str] = {}
     for view_name, view in views.items():
+        # A sample can be flat in a narrow range, so it is judged by all of its bands.
+        view, reasons = _without_non_samples(_with_own_group_kept(view))
+        left_out |= reasons
         view = _complete(select_bands(view, description.range, description.exclude_ranges))
         view, targets = _with_targets(view, description)
-        view = _with_groups(view, description)
         if view.quantity != "reflectance":
             view = view.noting(
                 f"The values are not reflectance: their quantity is {view.quantity}."
             )
         views[view_name] = view
+    views, targets, grouping = _with_groups(views, description, targets)
     notes = [
         note if all(note in other.notes for other in views.values()) else f"{view_name}: {note}"
         for view_name, view in views.items()
@@ -50,25 +60,27 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
         pixels=None if pixels is None else _pixels_of(next(iter(views.values())), pixels),
         description=description.description.strip(),
         credit=description.credit.strip(),
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys([*notes, grouping])),
+        grouping=grouping,
+        left_out=left_out,
     )
 
 
+def _with_own_group_kept(view: Spectra) -> Spectra:
+    meta = view.meta.reset_index(drop=True)
+    is_own = "group" in meta and not meta["group"].equals(_objects(meta))
+    if is_own and _LABELS["group"] not in meta:
+        meta = meta.rename(columns={"group": _LABELS["group"]})
+    return replace(view, meta=meta)
+
+
 def _column(meta: pd.DataFrame, name: str, key: str) -> pd.Series:
-    if found := find_name(name, meta):
-        return meta[found]
+    spellings = (name, _LABELS.get(name.casefold()), *(k for k, v in _LABELS.items() if v == name))
+    for spelling in filter(None, spellings):
+        if found := find_name(spelling, meta):
+            return meta[found]
     hint = suggestion(name, meta.columns) or f"; the columns are {named(meta.columns)}"
     raise InputError(f"{key}: there is no column {name!r}{hint}")
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    """Spell cells as names: 3.0 as '3', and blanks as missing."""
-
-    def spell(cell: object) -> str | None:
-        whole = isinstance(cell, float) and cell.is_integer()
-        return (f"{cell:.0f}" if whole else str(cell).strip()) or None
-
-    return column.astype(object).map(spell, na_action="ignore")
 
 
 def without_excluded(views: dict[str, Spectra], names: list[str]) -> dict[str, Spectra]:
@@ -116,55 +128,109 @@ def _complete(view: Spectra) -> Spectra:
     return view
 
 
-def _with_groups(view: Spectra, description: Description) -> Spectra:
-    meta = view.meta
+def _without_non_samples(view: Spectra) -> tuple[Spectra, dict[str, str]]:
+    """Leave out the scans of no sample, and those that their reader marked as bad."""
+    wavelengths = view.wavelengths if view.has_wavelengths else None
+    reasons = pd.Series(non_samples(view.values, wavelengths, view.quantity))
+    if "bad_scan" in view.meta:
+        marks = as_text(view.meta["bad_scan"])
+        reasons = reasons.mask(marks.notna() & ~marks.isin(["0", "False"]), marks)
+    bad = reasons != ""
+    if bad.all():
+        raise InputError(f"no scan is of a sample: {named(reasons)}")
+    left_out = dict(zip(view.meta.id[bad], reasons[bad], strict=True))
+    if left_out:
+        view = view.take(~bad).noting(
+            f"Not used ({counted(bad.sum(), 'scan')}; {named(reasons[bad])}): {named(left_out)}."
+        )
+    return view, left_out
+
+
+def _objects(meta: pd.DataFrame) -> pd.Series:
+    """The ids as they were before replicates and tiles were numbered."""
     # Cubes and numbered replicates get a column `object`; in other data it is the user's own.
-    has_objects = "object" in meta and ("region" in meta or meta.id.str.endswith("#2").any())
-    smallest = "object" if has_objects else "id"
-    column = description.group or _default_group(meta, description, smallest)
-    groups = _as_text(_column(meta, column, "group"))
-    # A spectrum that the lab sheet lacks has no group either, and no study will use it.
-    unmeasured = meta[list(description.all_targets)].isna().all(axis=1)
-    groups = groups.mask(groups.isna() & unmeasured, meta[smallest])
-    if groups.isna().any():
-        raise InputError(f"group: {column!r} is empty for {named(meta.id[groups.isna()])}")
-    if has_objects and (torn := groups.groupby(meta["object"]).nunique() > 1).any():
-        raise InputError(
-            f"group: {column!r} puts rows of one object in different groups, which would leak "
-            f"between folds: {named(torn.index[torn])}"
-        )
-    if not description.group and (description.files or description.cubes or column != "id"):
-        n_groups = groups[~unmeasured].nunique()
-        view = view.noting(
-            f"No group is named, so column {column!r} gives {counted(n_groups, 'group')}."
-            " Set group if another column ties samples together."
-        )
-    return replace(view, meta=meta.assign(group=groups.astype(str)))
+    if "object" not in meta:
+        return meta.id
+    objects = meta["object"].astype("str").fillna(meta.id)
+    is_numbered = (meta.id.str.replace(r"#\d+$", "", regex=True) == objects).all()
+    return objects if is_numbered or "region" in meta else meta.id
 
 
-def _default_group(meta: pd.DataFrame, description: Description, smallest: str) -> str:
-    """Choose the coarsest column that plainly says which rows belong together."""
-    targets = description.all_targets
-    predicted = {(keys.column or name).casefold() for name, keys in targets.items()}
-    candidates = [
-        name
-        for name in meta
-        if str(name).casefold() not in predicted
-        and _NAMES_A_GROUP.fullmatch(str(name))
-        and (name.casefold() == "group" or meta[name].nunique() >= _FEWEST_GROUPS)
-        and (meta[name].groupby(meta[smallest]).nunique() <= 1).all()
-    ]
-    return min([*candidates, smallest], key=lambda name: meta[name].nunique())
+def _grouping(view: Spectra, description: Description, targets: list[str]) -> Grouping:
+    meta, objects = view.meta, _objects(view.meta)
+    sources = (keys.column or name for name, keys in description.all_targets.items())
+    unused = ["id", "bad_scan", *targets, *(_column(meta, one, "target").name for one in sources)]
+    columns = meta.drop(columns=[name for name in meta if name in unused])
+    columns = columns.loc[:, [not cells.equals(objects) for _, cells in columns.items()]]
+    grouping = Grouping(view.values, columns, meta[targets], objects)
+    is_named = False
+    if description.group:
+        cells = _column(meta, description.group, "group")
+        given = partition_of(objects if cells.name == "id" else cells, str(cells.name))
+        names = given.names
+        # A spectrum that the lab sheet lacks has no group either, and no study will use it.
+        if (blank := names.isna() & meta[targets].notna().any(axis=1)).any():
+            raise InputError(f"group: {given.name!r} is empty for {named(meta.id[blank])}")
+        if (torn := names.groupby(objects).nunique() > 1).any():
+            raise InputError(
+                f"group: {given.name!r} puts rows of one object in different groups, which would "
+                f"leak between folds: {named(torn.index[torn])}"
+            )
+        is_named = cells.name != "id" and not cells.equals(objects)
+        grouping.join(given.labels, f"share their {given.name}, as asked", names)
+    grouping.join_copies()
+    if not is_named:
+        grouping.join_related(not description.group, not description.independent)
+    return grouping
+
+
+def _with_groups(
+    views: dict[str, Spectra], description: Description, targets: dict[str, Target]
+) -> tuple[dict[str, Spectra], dict[str, Target], str]:
+    """Give every view its final `group`, and every target its factors."""
+    groupings = [_grouping(view, description, list(targets)) for view in views.values()]
+    first = groupings[0]
+    if len(groupings) > 1:
+        _agree(groupings)
+    factors: dict[str, pd.Series] = {}
+    for name, target in targets.items():
+        chosen = {_factor_name(one, first): one.names for one in first.factors(name)}
+        factors |= chosen
+        targets = targets | {name: replace(target, factors=tuple(chosen))}
+    grouped, first_groups = {}, first.group_names()
+    for (view_name, view), grouping in zip(views.items(), groupings, strict=True):
+        meta = view.meta.assign(group=grouping.group_names())
+        for name, levels in factors.items():
+            meta[name] = meta["group"].map(levels.groupby(first_groups).first()).fillna("(blank)")
+        grouped[view_name] = replace(view, meta=meta)
+    return grouped, targets, first.sentence()
+
+
+def _agree(groupings: list[Grouping]) -> None:
+    """Make the groups of several views the same, by way of the ids and names that they share."""
+    ids = pd.concat([one.ids for one in groupings], ignore_index=True)
+    names = pd.concat([one.group_names() for one in groupings], ignore_index=True)
+    labels = joined(labels_of(ids), labels_of(names))
+    ends = np.cumsum([len(one.ids) for one in groupings])[:-1]
+    for one, part in zip(groupings, np.split(labels, ends), strict=True):
+        shared = names.iloc[first_rows(labels)[part]].reset_index(drop=True)
+        one.join(labels_of(part), "belong together in another view", shared)
+
+
+def _factor_name(factor: Partition, grouping: Grouping) -> str:
+    """The column's own name if it can serve as it is, so that no cell of the user's changes."""
+    if not factor.is_column:
+        return f"{factor.name} like {factor.names.dropna().iloc[0]}"
+    cells = as_text(grouping.columns[factor.name])
+    is_tidy = factor.name != "group" and cells.tolist() == factor.names.tolist()
+    return factor.name if is_tidy and not cells.hasnans else f"{factor.name} (tidied)"
 
 
 def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dict[str, Target]]:
     targets, columns = {}, {}
     for name, keys in description.all_targets.items():
-        if name in ("id", "group"):
-            raise InputError(
-                f"a target cannot be called {name!r}; write targets: {{label: {{column: {name}}}}}"
-            )
-        columns[name], task = target_column(view.meta, keys.column or name, keys.task)
+        column, name = keys.column or name, _LABELS.get(name, name)
+        columns[name], task = target_column(view.meta, column, keys.task)
         targets[name] = Target(task, keys.unit)
     meta = view.meta.copy()
     meta[list(columns)] = pd.DataFrame(columns)
@@ -179,7 +245,7 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
 def target_column(meta: pd.DataFrame, name: str, task: Task | None) -> tuple[pd.Series, Task]:
     """A column as numbers or as classes, and which of the two it holds."""
     cells, ids = _column(meta, name, "target"), meta["id"]
-    text = _as_text(cells)
+    text = as_text(cells)
     if text.isna().all():
         raise InputError(f"target: column {cells.name!r} is empty")
     numbers = cells if cells.dtype.kind in "iuf" else pd.to_numeric(text, errors="coerce")

@@ -43,7 +43,7 @@ class Dataset:
     notes : tuple of str
         What a report must say: rows left out, sizes scaled down, assumptions.
     grouping : str
-        One sentence on what the groups are, and why.
+        One sentence on what the groups are, and why. It is also the last note.
     left_out : dict
         From id to reason, for the scans that are of no sample or were marked as bad by their
         reader. They are in no view.

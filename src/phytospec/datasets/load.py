@@ -99,8 +99,6 @@ def dataset_of(
     """
     meta = number_replicates(spectra.meta.reset_index(drop=True))
     keys = _target_keys(target, task, unit, {})
-    for column in {"id", "group"} & set(keys):
-        keys[f"{column} label"] = keys.pop(column).model_copy(update={"column": column})
     description = Description.model_construct(targets=keys, group=group, independent=independent)
     return assemble(name, description, Measurements({ONLY_VIEW: replace(spectra, meta=meta)}))
 
