@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from phytospec.errors import InputError
 
 if TYPE_CHECKING:
-    from phytospec.imaging import Cube
+    from phytospec.imaging import Cube, Mask
     from phytospec.prediction.model import Model
 
 _OPTIONS = ("white", "dark", "white_reflectance", "mask", "band_axis")
@@ -82,10 +82,24 @@ def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":
     )
 
 
+def _mask_for(model: "Model", cube: "Cube", asked: str | None) -> "Mask | None":
+    from phytospec.imaging.masks import find_mask
+
+    if asked or not model.pixels or model.pixels.mask == "all":
+        return find_mask(cube, asked) if asked else None
+    try:
+        mask = find_mask(cube, model.pixels.mask)
+    except InputError:
+        # A close-up has no background to mask.
+        note = f"The training cubes' mask ({model.pixels.mask}) finds no object; all is mapped."
+        return replace(find_mask(cube, "all"), notes=(note,))
+    note = f"The cube is masked as in training ({model.pixels.mask}); --mask all maps every pixel."
+    return replace(mask, notes=(*mask.notes, note))
+
+
 def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     """Write the map of the cube `arguments.data`, under the name `arguments.out`."""
     from phytospec import imaging
-    from phytospec.imaging.masks import find_mask
     from phytospec.io.envi_header import find_header, read_header
     from phytospec.output import claiming
     from phytospec.prediction.maps import predict_map
@@ -103,8 +117,7 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     headers = [read_header(path) for path in images if find_header(path)]
     inputs = [arguments.model, *images, *(path for h in headers for path in (h.path, h.data_file))]
     with claiming(paths, inputs, arguments.force, "predict"):
-        rule = arguments.mask or (model.pixels and model.pixels.mask)
-        mask = find_mask(cube, rule) if rule else None
+        mask = _mask_for(model, cube, arguments.mask)
         try:
             image, notes = predict_map(model, cube, mask.labels > 0 if mask else None)
         except InputError as error:
