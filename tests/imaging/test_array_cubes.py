@@ -147,6 +147,7 @@ def test_tables_masks_and_photographs_are_no_cubes(tmp_path):
     savemat(tmp_path / "table.mat", {"X": PLANES[0], "wavelengths": GRID})
     tifffile.imwrite(tmp_path / "mask.tif", PLANES[0])
     tifffile.imwrite(tmp_path / "photo.tif", VALUES[..., :3], photometric="rgb")
+    np.savetxt(tmp_path / "text.mat", PLANES[0])
     (tmp_path / "table.csv").write_text("id,400\na,1\n")
     assert [path.name for path in tmp_path.iterdir() if is_cube(path)] == []
 
@@ -186,6 +187,18 @@ def test_wavelengths_come_from_the_file_a_header_or_the_user(tmp_path, write_cub
     assert_allclose(grid_of("b.npy", wavelengths=tmp_path / "nm.txt"), GRID)
     with pytest.raises(InputError, match="6 bands, but 4 wavelengths"):
         grid_of("a.mat", wavelengths=GRID[:4], band_axis="first")
+
+
+def test_a_matlab_object_beside_the_cube_is_passed_over(tmp_path):
+    def element(kind, content):
+        return struct.pack("<2I", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    savemat(path := tmp_path / "a.mat", {"cube": VALUES})
+    names = b"".join(element(1, name) for name in (b"title", b"MCOS", b"string"))
+    opaque = element(14, element(6, struct.pack("<2I", 17, 0)) + names + element(14, b""))
+    content = path.read_bytes()
+    path.write_bytes(content[:128] + opaque + content[128:])
+    assert_array_equal(whole(path), VALUES)
 
 
 def test_one_of_several_cubes_is_chosen_by_name(tmp_path):

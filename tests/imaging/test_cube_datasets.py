@@ -157,7 +157,7 @@ def test_a_damaged_array_is_named_and_can_be_left_out(load, tmp_path, paint, gri
         np.save(tmp_path / "arrays" / name, paint(0.03, ((5, 27), (5, 27), leaf)))
     (tmp_path / "arrays/a_2.npy").write_bytes(b"\x93NUM")
     keys = f"path: arrays, band_axis: last, wavelengths: [{grid[0]}, {grid[-1]}]"
-    with pytest.raises(InputError, match=r"a_2\.npy: is cut short"):
+    with pytest.raises(InputError, match=r"a_2\.npy: .* cut short"):
         load(keys)
     view = load(f"{keys}, exclude_files: [a_2]").views["spectra"]
     assert_allclose(view.wavelengths, grid)

@@ -112,10 +112,11 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     header, values, picture, geotiff = (out.with_suffix(suffix) for suffix in _MAP_SUFFIXES)
     as_geotiff = bool(cube.scan.geotiff_tags) or out == geotiff
     paths = [geotiff, picture] if as_geotiff else [header, values, picture]
-    images = [arguments.data, arguments.white, arguments.dark, Path(arguments.mask or "")]
-    images = [path for path in images if path and path.is_file()]
-    headers = [read_header(path) for path in images if find_header(path)]
-    inputs = [arguments.model, *images, *(path for h in headers for path in (h.path, h.data_file))]
+    given = [arguments.white, arguments.dark, Path(arguments.mask or "")]
+    given = [path for path in given if path and path.is_file()]
+    headers = [read_header(path) for path in given if find_header(path)]
+    inputs = [arguments.model, *cube.scan.files, *given, *map(Path, arguments.wavelengths or ())]
+    inputs += [path for other in headers for path in (other.path, other.data_file)]
     with claiming(paths, inputs, arguments.force, "predict"):
         mask = _mask_for(model, cube, arguments.mask)
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -113,7 +114,9 @@ def _candidates(place: Path) -> list[Path]:
 
 def _cubes_among(paths: list[Path], excluded: Sequence[str] = ()) -> list[Path]:
     """Keep the ENVI cubes, or if there are none the arrays: beside ENVI files they are exports."""
-    headers = [path for path in paths if path.suffix.lower() not in ARRAY_FORMATS]
+    headers = [
+        path for path in paths if path.suffix.lower() not in ARRAY_FORMATS and not _is_map(path)
+    ]
     arrays = [path for path in paths if path.suffix.lower() in ARRAY_FORMATS]
     if not arrays or any(read_header(path).data_file for path in headers):
         return headers
@@ -121,6 +124,12 @@ def _cubes_among(paths: list[Path], excluded: Sequence[str] = ()) -> list[Path]:
     return [
         path for path in arrays if {path.name, path.stem} & {*excluded} or is_cube(path)
     ] or headers
+
+
+def _is_map(header: Path) -> bool:
+    with suppress(InputError):
+        return "outside_domain" in read_header(header).items("band names")
+    return False
 
 
 def _place_of(file: str) -> dict[str, str]:

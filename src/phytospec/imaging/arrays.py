@@ -3,8 +3,7 @@
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.io.limits import MAX_COLUMNS
+from phytospec.io.limits import MAX_COLUMNS, check_bytes
+from phytospec.io.parsed import refusing_damage
 
 MAX_WHOLE_BYTES = 2_000_000_000
 
+_IN_PARTS = "save it as ENVI, or as .npy in C order"
 _WAVELENGTHS = re.compile(r"wave_?len|^(wave|wvl?|wls?|lambda|bands?|nm)(_.*)?$", re.IGNORECASE)
 _MATLAB_TYPES = {"double": "f8", "single": "f4"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -57,20 +58,6 @@ class Stored:
         return len(self.shape) == 3 and min(self.shape) > 1 and self.dtype.kind in "iuf"
 
 
-@contextmanager
-def reading(path: Path, kind: str) -> Iterator[None]:
-    """Word as one line whatever a library raises on a damaged file."""
-    try:
-        yield
-    except InputError:
-        raise
-    except MemoryError:
-        raise InputError(f"{path}: does not fit in memory; save it as .npy or ENVI") from None
-    except Exception as error:
-        cause = " ".join(str(error).split())[:120] or type(error).__name__
-        raise InputError(f"{path}: is cut short, damaged or no {kind} file ({cause})") from error
-
-
 def check_length(path: Path, promised: int) -> None:
     """Refuse a file that ends before its values do."""
     if (held := path.stat().st_size) < promised:
@@ -82,13 +69,16 @@ def whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
     if stored.n_bytes > MAX_WHOLE_BYTES:
         raise InputError(
             f"{path}: its {stored.n_bytes / 1e6:,.0f} MB would be read whole, which is over the "
-            f"limit of {MAX_WHOLE_BYTES / 1e6:,.0f} MB; save it as ENVI, or as .npy in C order"
+            f"limit of {MAX_WHOLE_BYTES / 1e6:,.0f} MB; {_IN_PARTS}"
         )
 
     @cache
     def load() -> NDArray:
-        with reading(path, path.suffix):
-            return stored.load().reshape(stored.shape)
+        with refusing_damage(path, "file"):
+            try:
+                return stored.load().reshape(stored.shape)
+            except MemoryError:
+                raise InputError(f"{path}: does not fit in memory; {_IN_PARTS}") from None
 
     return load
 
@@ -141,8 +131,20 @@ def list_mat(path: Path) -> dict[str, Stored]:
     """Describe the numeric variables of a MATLAB file of any version."""
     from scipy.io import matlab
 
-    if matlab.matfile_version(path)[0] == 2:
+    with path.open("rb") as file:
+        mark = file.read(10)
+    if mark == b"MATLAB 7.3" or mark.startswith(b"\x89HDF"):
         return _list_hdf5(path)
+    if not b"MATLAB".startswith(mark[:6]):
+        return {}  # text, or version 4, which has only matrices
+    try:
+        listed = matlab.whosmat(path)
+    except TypeError:
+        # whosmat fails on a string, table or other object, which scipy calls None.
+        check_bytes(path, path.stat().st_size)
+        with path.open("rb") as file:
+            parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
+        listed = [row for part in parts for row in matlab.whosmat(part)]
 
     def described(name: str, shape: tuple[int, ...], kind: str) -> Stored:
         def load() -> NDArray:
@@ -153,7 +155,7 @@ def list_mat(path: Path) -> dict[str, Stored]:
 
         return Stored(shape, np.dtype(_MATLAB_TYPES[kind]), load)
 
-    return {row[0]: described(*row) for row in matlab.whosmat(path) if row[2] in _MATLAB_TYPES}
+    return {row[0]: described(*row) for row in listed if row[2] in _MATLAB_TYPES}
 
 
 def _list_hdf5(path: Path) -> dict[str, Stored]:

@@ -45,6 +45,7 @@ def open_envi(path: Path) -> Scan:
         shape=shape,
         dtype=header.dtype,
         read=partial(read_lines, header.binary_path(), *layout),
+        files=(header.path, header.binary_path()),
         wavelengths=header.wavelengths,
         good_bands=None if flags is None else flags != 0,
         gains=_by_band(header, "data gain values"),

@@ -1,6 +1,7 @@
 """Which files are cubes, and where a bare array has its bands and their wavelengths."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,10 @@ from phytospec.errors import InputError, suggestion
 from phytospec.imaging import arrays, envi
 from phytospec.imaging.arrays import Stored
 from phytospec.imaging.scan import Scan, check_line
-from phytospec.io.envi_header import find_header, in_nanometres, read_header
+from phytospec.io.axis import with_listed_wavelengths
+from phytospec.io.envi_header import find_header, nanometres_from, read_header
+from phytospec.io.options import ReadOptions
+from phytospec.io.parsed import refusing_damage
 from phytospec.io.wording import named
 
 ARRAY_FORMATS = {
@@ -88,19 +92,15 @@ def open_scan(path: Path, options: CubeOptions | None = None) -> Scan:
 
 
 def _listed(wavelengths: Path | Sequence[float] | None) -> NDArray[np.float64] | None:
-    if not isinstance(wavelengths, Path):
-        return None if wavelengths is None else in_nanometres(np.array(wavelengths, np.float64))
-    if wavelengths.suffix.lower() == ".hdr":
-        if (listed := read_header(wavelengths).wavelengths) is None:
-            raise InputError(f"{wavelengths}: lists no wavelengths")
-        return listed
-    with arrays.reading(wavelengths, "wavelength"):
-        return in_nanometres(np.array(wavelengths.read_text().replace(",", " ").split(), float))
+    if wavelengths is None:
+        return None
+    told = with_listed_wavelengths(ReadOptions(wavelengths=wavelengths))
+    return nanometres_from(np.array(told.wavelengths), told.axis_unit or "")
 
 
 def _arrays(path: Path) -> dict[str, Stored]:
     suffix = path.suffix.lower()
-    with arrays.reading(path, ARRAY_FORMATS[suffix]):
+    with refusing_damage(path, f"{ARRAY_FORMATS[suffix]} file"):
         if ARRAY_FORMATS[suffix] == "TIFF":
             from phytospec.imaging.tiff import list_tiff  # its codecs are slow to import
 
@@ -113,10 +113,10 @@ def _arrays(path: Path) -> dict[str, Stored]:
 def _open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | None) -> Scan:
     found = _arrays(path)
     stored = _chosen(path, found, options.variable)
-    details: dict[str, Any] = {"wavelengths": None} | stored.details
+    details: dict[str, Any] = {"wavelengths": None, "files": (path,)} | stored.details
     if given is None and details["wavelengths"] is None:
         if (own := arrays.wavelengths_among(path, found, stored)) is not None:
-            details["wavelengths"] = in_nanometres(own)
+            details["wavelengths"] = nanometres_from(own)
         else:
             details |= _from_header_beside(path, stored)
     counts = (len(grid) for grid in (given, details["wavelengths"]) if grid is not None)
@@ -165,20 +165,19 @@ def _from_header_beside(path: Path, stored: Stored) -> dict[str, object]:
     """
     paths = sorted(path.parent.glob("[!.]*.[hH][dD][rR]"))
     own = [other for other in paths if other.stem in (path.stem, path.name)]
-    headers = [
-        header
-        for header in map(read_header, own or paths)
-        if (own or not header.data_file)
-        and not header.is_library
-        and header.bands in stored.shape
-        and "wavelength" in header.fields
-    ]
-    grids = [grid for header in headers if (grid := header.wavelengths) is not None]
-    if len({grid.tobytes() for grid in grids}) != 1:
-        return {}
-    if own:
-        return {"wavelengths": grids[0]}
-    return {"wavelengths": grids[0], "notes": (f"Wavelengths are from {headers[0].path.name}.",)}
+    for candidates in (own, paths):
+        grids = {}
+        for other in candidates:
+            with suppress(InputError):
+                header = read_header(other)
+                grid = header.wavelengths if other in own or not header.data_file else None
+                if grid is not None and len(grid) in stored.shape:
+                    grids[grid.tobytes()] = other, grid
+        if len(grids) == 1:
+            ((other, grid),) = grids.values()
+            notes = () if other in own else (f"Wavelengths are from {other.name}.",)
+            return {"wavelengths": grid, "files": (path, other), "notes": notes}
+    return {}
 
 
 def _band_axis(path: Path, stored: Stored, asked: BandAxis | None, n_bands: int | None) -> int:

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from phytospec.errors import InputError
-from phytospec.imaging.arrays import list_npy, reading
+from phytospec.imaging.arrays import list_npy
 from phytospec.imaging.formats import open_scan
+from phytospec.io.parsed import refusing_damage
 
 
 def mask_values(path: Path, lines: int, samples: int) -> NDArray:
@@ -24,7 +25,7 @@ def mask_values(path: Path, lines: int, samples: int) -> NDArray:
     if path.suffix.lower() in (".jpg", ".jpeg"):
         raise InputError(f"{path}: JPEG blurs a mask; save it as PNG")
     if path.suffix.lower() == ".npy":
-        with reading(path, "NumPy"):
+        with refusing_damage(path, "NumPy file"):
             (stored,) = list_npy(path).values()
             if len(stored.shape) != 2 or stored.dtype.kind not in "biuf":
                 raise InputError(f"{path}: a mask is an array of numbers with two axes")

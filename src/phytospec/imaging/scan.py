@@ -45,6 +45,8 @@ class Scan:
         A value is `stored * gain + offset`.
     envi_place, geotiff_tags
         Where the image lies on the ground, as its own format says it.
+    files : tuple of Path
+        All that it is read from.
     notes : tuple of str
         What was assumed in opening it.
     """
@@ -63,6 +65,7 @@ class Scan:
     offsets: NDArray[np.float64] | None = None
     envi_place: dict[str, str] = field(default_factory=dict)
     geotiff_tags: tuple[tuple, ...] = ()
+    files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
 
     @classmethod

@@ -155,7 +155,7 @@ class EnviHeader:
             raise InputError(f"{self.path}: lists {len(found)} wavelengths for {n_bands} bands")
         if not (np.isfinite(found) & (found > 0)).all():
             raise InputError(f"{self.path}: a wavelength is not a positive number")
-        return in_nanometres(found, unit)
+        return nanometres_from(found, unit)
 
     @property
     def data_file(self) -> Path | None:
@@ -182,7 +182,7 @@ class EnviHeader:
         return found
 
 
-def in_nanometres(values: NDArray[np.float64], unit: str = "") -> NDArray[np.float64]:
+def nanometres_from(values: NDArray[np.float64], unit: str = "") -> NDArray[np.float64]:
     """Convert from one of ENVI's `wavelength units`.
 
     Exporters leave that key at its default, so a unit that puts the bands beyond all optics is

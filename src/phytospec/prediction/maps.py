@@ -36,12 +36,17 @@ def predict_map(
             some = rows[start : start + step]
             spectra = fill_dead(pixels[some], cube.wavelengths)
             image[first + some] = model.outputs(model.on_grid(spectra, cube.wavelengths))
-    flags = image[:, model.output_names.index("outside_domain")]
-    flags = flags[~np.isnan(flags)]
-    if not len(flags):
+    planes = dict(zip(model.output_names, image.T, strict=True))
+    predicted = ~np.isnan(planes["outside_domain"])
+    if not predicted.any():
         raise InputError("no pixel has all of the model's bands")
-    notes.append(f"{len(flags):,} pixels predicted, {flags.mean():.1%} of them outside the domain.")
-    if not model.classes:
-        mean = np.nanmean(image[:, model.output_names.index("prediction")], dtype=np.float64)
-        notes.append(f"Their mean {model.target} is {mean:.4g} {model.unit}".rstrip() + ".")
+    values, outside = planes["prediction"][predicted], planes["outside_domain"][predicted] == 1
+    notes.append(
+        f"{len(values):,} pixels predicted, {outside.mean():.1%} of them outside the domain."
+    )
+    if not (model.classes or outside.all()):
+        overall, inside = (part.mean(dtype=np.float64) for part in (values, values[~outside]))
+        notes.append(
+            f"Their mean {model.target} is {overall:.4g}; inside the domain, {inside:.4g}."
+        )
     return image.reshape(lines, samples, -1), notes
