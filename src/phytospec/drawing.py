@@ -49,7 +49,7 @@ def drawable(text: object) -> str:
 
 @contextmanager
 def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
-    """Yield an empty figure, sized in inches, and save it to `path` as PNG afterwards.
+    """Yield an empty figure, sized in inches, and save it to `path` afterwards.
 
     Titles, axis labels and legends go through `drawable`; do the same to tick labels.
     """
@@ -70,6 +70,10 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
         yield made
         for text in made.findobj(Text):
             text.set_text(drawable(text.get_text()))
+        if path.suffix.lower() in (".svg", ".pdf"):
+            with replacing(path) as target:
+                made.savefig(target)
+            return
         picture = BytesIO()
         made.savefig(picture, format="png", dpi=_DPI)
     # A palette makes the files, which are committed, a third of the size.

@@ -175,3 +175,10 @@ def test_the_seeds_load_as_published(mirror):
     # These seeds are convex, and a mask that leaves out a flank is not.
     for mask in masks:
         assert mask.labels.sum() > 0.97 * ConvexHull(np.argwhere(mask.labels)).volume
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.svg", b"<?xml"), ("a.pdf", b"%PDF")])
+def test_a_cube_is_plotted_in_the_format_named(tmp_path, paint, name, start):
+    savemat(tmp_path / "a.mat", {"cube": paint(0.03)})
+    assert main(["inspect", str(tmp_path / "a.mat"), "--plot", str(tmp_path / name)]) == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
