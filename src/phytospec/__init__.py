@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+from phytospec.version import __version__ as __version__
 
 # Loaded on first use, so that the command's help and `predict` start quickly.
 _HOMES = {

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phytospec.modeling import Settings, compare, dataset_of
+from phytospec.modeling import compare, dataset_of
 from phytospec.spectra import Spectra
 
 GRID = np.arange(500.0, 900.0, 10)
@@ -35,9 +35,9 @@ def leaves():
 
 @pytest.fixture(scope="module")
 def regression():
-    return compare(dataset_of(simulate(100), "trait", unit="mg"), settings=Settings(papers=()))
+    return compare(dataset_of(simulate(100), "trait", unit="mg"), papers=())
 
 
 @pytest.fixture(scope="module")
 def classification():
-    return compare(dataset_of(simulate(100), "kind"), settings=Settings(papers=()))
+    return compare(dataset_of(simulate(100), "kind"), papers=())

@@ -51,6 +51,7 @@ def test_predict_stays_light(folder):
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
     expected = ["id", "trait", "kind", "prediction", "lower", "upper", "outside_domain"]
+    expected += ["distance", "reason"]
     assert list(pd.read_csv("p.csv")) == expected
 
 
@@ -94,7 +95,7 @@ def test_a_map_holds_each_pixels_prediction(folder, leaves, request, task):
     assert run("predict model cube.hdr --out map") == 0
     planes = np.fromfile("map.img", "<f4").reshape(len(model.output_names), 24).T
     assert np.isnan(planes[0]).all()
-    assert planes[1, -1] == 1
+    assert planes[1, -2] == 1
     assert_allclose(planes[2:], model.outputs(spectra.values[2:]), rtol=1e-3, atol=1e-4)
     assert (folder / "map.png").read_bytes().startswith(b"\x89PNG")
 
@@ -113,10 +114,11 @@ def test_predict_takes_a_data_set_without_lab_values(folder, regression, capsys)
     plain = pd.read_csv("plain.csv")["prediction"]
     assert_allclose(pd.read_csv("described.csv")["prediction"], plain[1:])
 
-    save_model(regression.model.model_copy(update={"correct_splices": True}), "model")
+    save_model(regression.model.model_copy(update={"reading": {"correct_splices": True}}), "model")
+    (folder / "dataset.yaml").write_text("files: new.csv\ntarget: trait\n")
     for command in ("predict", "evaluate"):
         assert run(f"{command} model dataset.yaml --out other.csv") == 1
-        assert "add correct_splices: true" in capsys.readouterr().err
+        assert "correct_splices" in capsys.readouterr().err
 
 
 def test_names_that_the_console_lacks_are_escaped(folder, monkeypatch):

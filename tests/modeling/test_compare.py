@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from phytospec.modeling.results import FILES
-from phytospec.modeling.tables import coefficients, out_of_fold
-from phytospec.studies.core.case import Outcome
 from scipy.stats import ttest_rel
 
 from phytospec.errors import InputError
-from phytospec.modeling import Settings, compare, comparison, dataset_of, write_comparison
+from phytospec.modeling import compare, dataset_of, write_comparison
+from phytospec.selection import CARS
+from phytospec.studies.catalogue import packaged_params
+from phytospec.studies.compare import comparison
+from phytospec.studies.compare.folder import FILES
+from phytospec.studies.compare.tables import coefficients, out_of_fold
 
-QUICK = Settings(papers=(), outer_folds=3)
+QUICK = {"papers": (), "folds": 3}
 
 
 def with_columns(spectra, **columns):
@@ -20,32 +22,34 @@ def with_columns(spectra, **columns):
 
 
 def test_leaderboard_follows_from_the_predictions(regression):
-    table, row = out_of_fold(regression), regression.row("stack")
+    (found,) = regression.findings
+    table, row = out_of_fold(found, regression.model), found.row("stack")
     ours, theirs = ((table[name] - table["measured"]) ** 2 for name in ("stack", "baseline"))
     assert row["rmse"] == pytest.approx(np.sqrt(ours.mean()))
     assert row["difference"] == pytest.approx(np.sqrt(ours.mean()) - np.sqrt(theirs.mean()))
     bounds = np.array(ttest_rel(ours, theirs).confidence_interval())
     scale = np.sqrt(ours.mean()) + np.sqrt(theirs.mean())
     assert_allclose([row["difference_low"], row["difference_high"]], bounds / scale)
-    assert (row["versus_baseline"], regression.has_skill) == ("better", True)
+    assert (row["versus_baseline"], found.has_skill) == ("better", True)
     assert regression.model.validation["rmse"] == row["rmse"]
-    assert regression.row("index: NDVI")["bands"] == "670, 800"
+    assert found.row("index: NDVI")["bands"] == "670, 800"
 
 
 def test_coefficients_give_the_baseline(regression):
-    table, X = coefficients(regression), regression.case.X
+    (found,) = regression.findings
+    table, X = coefficients(found, regression.model), found.case.X
     by_hand = X @ table["coefficient"] + table["intercept"][0]
-    assert_allclose(by_hand, regression.baseline.predictor.predict(X))
+    assert_allclose(by_hand, found.fitted("baseline").predict(X))
 
 
 def test_held_out_targets_reach_no_method(leaves):
     spectra = leaves(40)
-    before = compare(dataset_of(spectra, "trait"), settings=QUICK)
-    held = before.fold_numbers == 1
-    changed = with_columns(spectra, trait=spectra.meta["trait"] + 100 * held)
-    after = compare(dataset_of(changed, "trait"), settings=QUICK)
-    for name in before.held_out.keys() - {"no skill"}:
-        old, new = before.held_out[name].predicted, after.held_out[name].predicted
+    (before,) = compare(spectra, "trait", **QUICK).findings
+    held = (before.held_out["stack"]["fold"] == 1).to_numpy()
+    trait = spectra.meta["trait"] + np.random.default_rng(0).normal(0, 0.5, 40) * held
+    (after,) = compare(with_columns(spectra, trait=trait), "trait", **QUICK).findings
+    for name in before.held_out:
+        old, new = (found.held_out[name]["predicted"] for found in (before, after))
         assert_allclose(new[held], old[held])
         assert not np.allclose(new[~held], old[~held])
 
@@ -63,38 +67,50 @@ def test_replicated_noise_shows_no_skill_unless_replicates_are_split(leaves, tas
         noise=noise if task == "regression" else np.where(noise > 0, "a", "b"),
     )
     data = dataset_of(spectra, "noise")
-    assert not compare(data, settings=QUICK).has_skill
-    assert compare(data, settings=replace(QUICK, guess_replicates=False)).has_skill
+    assert not compare(data, **QUICK).findings[0].has_skill
+    assert compare(dataset_of(spectra, "noise", independent=True), **QUICK).findings[0].has_skill
 
 
 def test_a_wrong_lab_value_is_suspect(leaves):
     spectra = leaves(60)
     spectra.meta.loc[7, "trait"] += 40
-    table = out_of_fold(compare(dataset_of(spectra, "trait"), settings=QUICK))
+    found = compare(spectra, "trait", **QUICK)
+    table = out_of_fold(found.findings[0], found.model)
     assert table.loc[table["suspect"].str.contains("far"), "id"].tolist() == ["s7"]
 
 
-def test_a_refusing_method_is_named_and_large_data_are_sampled(leaves, monkeypatch):
-    def refuse(case, fold):
-        raise InputError("too many rows")
+def test_a_refusal_is_named_but_a_fault_is_raised(leaves, monkeypatch):
+    def run(failure):
+        def fit(self, X, y, groups=None):
+            raise failure
 
-    def count(case, fold):
-        return {"rows": Outcome(np.full(len(case.y), len(fold.train), float), 1)}
+        monkeypatch.setattr(CARS, "fit", fit)
+        return compare(leaves(30), "trait", papers=["eggplant"], folds=2)
 
-    monkeypatch.setattr(comparison, "paper_methods", lambda *_: {"a": refuse, "b": count})
+    found = run(InputError("there are too many rows"))
+    assert "Left out, as there are too many rows: eggplant: CARS." in found.notes
+    assert "eggplant: Random Frog" in set(found.leaderboard["method"])
+    with pytest.raises(ValueError, match="a slip"):
+        run(ValueError("a slip"))
+
+
+def test_on_large_data_the_papers_methods_train_on_a_sample(leaves, monkeypatch):
     monkeypatch.setattr(comparison, "PAPER_ROWS", 15)
-    found = compare(dataset_of(leaves(30), "trait"), settings=Settings(outer_folds=3))
-    assert "The a methods are left out: too many rows." in found.notes
-    assert (found.held_out["b: rows"].predicted == 15).all()
+    params = {"eggplant": packaged_params()["eggplant"]}
+    found = compare(leaves(40), "trait", folds=2, params=params, save="eggplant: All bands")
+    sizes = {
+        m.name: len(t.fold.train) for t in found.findings[0].plan.trials[:4] for m in t.methods
+    }
+    assert (sizes["eggplant: CARS"], sizes["eggplant: All bands"], sizes["stack"]) == (15, 20, 20)
     assert any("train on 15 rows" in note for note in found.notes)
 
 
 def test_missing_targets_and_ambiguous_ones_are_noted(leaves):
     ages = np.tile([1, 2, 3.0], 10)
     ages[4] = np.nan
-    found = compare(dataset_of(with_columns(leaves(30), age=ages), "age"), settings=QUICK)
+    found = compare(dataset_of(with_columns(leaves(30), age=ages), "age"), **QUICK)
     notes = " ".join(found.notes)
-    assert (len(found.case.y), found.model.task) == (29, "regression")
+    assert (len(found.findings[0].case.y), found.model.task) == (29, "regression")
     assert "s4" in notes
     assert "--task classification" in notes
 
@@ -120,7 +136,7 @@ def test_results_are_repeatable_and_names_stay_text(leaves, tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "a" / "mine.txt").write_text("kept")
     for name in "ab":
-        write_comparison(compare(dataset_of(spectra, "kind"), settings=QUICK), tmp_path / name)
+        write_comparison(compare(dataset_of(spectra, "kind"), **QUICK), tmp_path / name)
     for file in FILES:
         assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
     assert (tmp_path / "a" / "mine.txt").read_text() == "kept"
@@ -132,6 +148,6 @@ def test_results_are_repeatable_and_names_stay_text(leaves, tmp_path):
 
 def test_a_strangers_file_is_not_replaced(regression, tmp_path):
     (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(InputError, match="not from `compare`"):
+    with pytest.raises(InputError, match="exists already"):
         write_comparison(regression, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]

@@ -16,7 +16,7 @@ from phytospec.datasets.load import load_dataset
 from phytospec.errors import InputError
 from phytospec.grid import resample
 from phytospec.io import read_spectra
-from phytospec.modeling import Settings, compare, dataset_of, evaluate, load_model, save_model
+from phytospec.modeling import compare, dataset_of, evaluate, load_model, save_model
 from phytospec.spectra import Spectra
 
 SAVED = Path(__file__).parent / "saved"
@@ -25,7 +25,8 @@ SAVED = Path(__file__).parent / "saved"
 @pytest.mark.parametrize("name", ["stack", "ten-band", "classes"])
 def test_format_1_models_predict_as_when_they_were_saved(name):
     table, _ = load_model(SAVED / f"format-1-{name}").predict(read_spectra(SAVED / "spectra.csv"))
-    assert_frame_equal(table, pd.read_csv(SAVED / f"format-1-{name}.csv"), check_dtype=False)
+    saved = pd.read_csv(SAVED / f"format-1-{name}.csv")
+    assert_frame_equal(table.iloc[:, : saved.shape[1]], saved, check_dtype=False)
 
 
 def test_saving_changes_no_prediction(regression, leaves, tmp_path):
@@ -53,7 +54,7 @@ def npy(array):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda c, f: c.update(phytospec_model_format=2, extra=1), "format 2.*upgrade"),
+        (lambda c, f: c.update(phytospec_model_format=9, extra=1), "format 9.*upgrade"),
         (lambda c, f: c.pop("domain"), "damaged.*domain"),
         (lambda c, f: c.update(classes=["a", "b"]), "damaged"),
         (lambda c, f: f.pop("arrays/3.npy"), "array is missing"),
@@ -93,8 +94,8 @@ def test_real_leaves_noisy_ones_and_soil(mirror):
         Path(__file__).parents[2] / "data/sets/ely-crops-traits"
     ).views.values()
     new = np.arange(len(spectra)) % 2 == 1
-    found = compare(dataset_of(spectra.take(~new), "nitrogen"), settings=Settings(papers=()))
-    assert found.row("stack")["ratio_to_baseline"] < 1
+    found = compare(dataset_of(spectra.take(~new), "nitrogen"), papers=())
+    assert found.findings[0].row("stack")["ratio_to_baseline"] < 1
     assert evaluate(found.model, spectra.take(new)).figures["outside_domain"] <= 0.1
     noise = np.random.default_rng(0).normal(0, 0.0015, spectra.values.shape)
     noisy = replace(spectra, values=spectra.values + noise).take(new)
@@ -146,10 +147,9 @@ def test_rows_with_missing_bands_and_clashing_columns_are_kept(classification, l
 
 def test_ten_band_model_takes_a_filter_sensors_readings(leaves):
     spectra = leaves(40, grid=np.arange(500.0, 900, 2))
-    settings = Settings(save="ten-band", papers=(), outer_folds=2)
-    found = compare(dataset_of(spectra, "trait"), settings=settings)
+    found = compare(dataset_of(spectra, "trait"), save="ten-band", papers=(), folds=2)
     model = found.model
     readings = model.predictor.inputs(model.on_grid(spectra.values, spectra.wavelengths))
-    sensor = Spectra(readings, found.filter_centres.round(), spectra.meta)
+    sensor = Spectra(readings, found.findings[0].filter_centres.round(), spectra.meta)
     assert len(model.wavelengths) <= 50
     assert_frame_equal(model.predict(sensor)[0], model.predict(spectra)[0])

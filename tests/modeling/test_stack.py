@@ -15,10 +15,10 @@ from phytospec.modeling import (
     CompareRegressor,
     SpectralClassifier,
     SpectralRegressor,
-    stack,
 )
 from phytospec.prediction.predictor import matern, robust_average
 from phytospec.prediction.windows import Window
+from phytospec.training import stack
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.ridge import PENALTIES, exact_ridge, landmark_ridge
 

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from phytospec.studies.core.case import Case
 
 from phytospec.blueprint import BLUEPRINT
-from phytospec.studies.catalogue import load_study, read_yaml
+from phytospec.case import Case
+from phytospec.evaluation.fitting import Fitter
+from phytospec.schema import read_yaml
+from phytospec.studies.catalogue import load_paper
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +22,9 @@ def small_study():
             for part in sections:
                 section = section[part]
             section[last] = value
-        return load_study(name, params)
+        study = load_paper(name, params)
+        study.all_methods()
+        return study
 
     return make
 
@@ -44,6 +50,18 @@ def make_case():
         )
         pixel_rows = np.repeat(np.arange(len(X)), 3)
         pixels = X[pixel_rows] + random.normal(0, 0.005, (len(pixel_rows), n_bands))
-        return Case(X, y, groups.astype(str), wavelengths, task, pixels, pixel_rows)
+        case = Case.of(X, y, None, wavelengths, task == "classification")
+        return replace(case, groups=groups.astype(str), pixels=pixels, pixel_rows=pixel_rows)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def fit_all():
+    """By name, every method of a study fitted on a fold."""
+
+    def fit(study, case, fold):
+        fitter = Fitter(case, fold)
+        return {method.name: fitter.fit(method) for method in study.all_methods()}
+
+    return fit

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from phytospec.studies.core.results import run_study
 
+from phytospec.evaluation.evaluator import evaluate
+from phytospec.evaluation.fitting import Fitter
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.evaluation.scores import losses, no_skill_error
-from phytospec.studies.catalogue import STUDIES
+from phytospec.studies.catalogue import paper_names
 
 ONE_DEPTH = {"eggplant.autoencoder.depths": [2], "eggplant.autoencoder.epochs": 2}
 
@@ -18,29 +19,49 @@ def with_other_rows(case, other, rows):
     """Replace the spectra, pixels and targets of some rows."""
     X, y, pixels = case.X.copy(), case.y.copy(), case.pixels.copy()
     X[rows] = 1.3 * other.X[rows]
-    y[rows] = np.where(y[rows] == "a", "b", "a") if case.task == "classification" else other.y[rows]
+    y[rows] = 1 - y[rows] if case.task == "classification" else other.y[rows]
     theirs = np.isin(case.pixel_rows, rows)
     pixels[theirs] = 1.3 * other.pixels[theirs]
     return replace(case, X=X, y=y, pixels=pixels)
 
 
-def same_fit(one, other, rows):
-    return (
-        np.array_equal(one.predicted[rows], other.predicted[rows])
-        and np.array_equal(one.bands, other.bands)
-        and {name: choice.value for name, choice in one.choices.items()}
-        == {name: choice.value for name, choice in other.choices.items()}
-    )
+def what_is_fitted(study, case, fold, rows):
+    """By method: predictions for some rows, bands, choices, and the errors behind the choices."""
+    fitter, found = Fitter(case, fold), {}
+    for method in study.all_methods():
+        fit = fitter.fit(method)
+        predicted = (
+            fitter.tested(fit)[rows]
+            if fold.reports_cross_validation
+            else fit.apply("predict", rows)
+        )
+        choices = {name: choice.value for name, choice in fit.details.choices.items()}
+        bands = None if fit.bands is None else fit.bands.tolist()
+        errors = [
+            fit.details.inner_error,
+            *(choice.margin for choice in fit.details.choices.values()),
+        ]
+        errors += [fitter.judged_error(fitter.fit(one)) for one in method.among.values()]
+        found[method.name] = (predicted.tolist(), bands, choices), errors
+    return found
+
+
+# Users' steps must be held to the same rows as the papers' own.
+PIPELINES = {
+    "regression": {"mine": ["MSC", "VIP", "sklearn.linear_model.RidgeCV"]},
+    "classification": {"mine": ["sklearn.preprocessing.StandardScaler", "sklearn.svm.SVC"]},
+}
 
 
 @pytest.mark.parametrize("protocol", [LEAK_FREE, PUBLISHED])
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", paper_names())
 def test_test_rows_reach_a_fit_only_under_the_published_protocol(
     name, protocol, small_study, make_case
 ):
     study = small_study(
         name, **{"pueraria.methods.sweep": [2, 10], "pueraria.validation.test_share": 0.3}
     )
+    study = study.model_copy(update={"pipelines": PIPELINES[study.task]})
     case = make_case(study.task)
     fold = next(fold for fold in study.folds(case) if fold.protocol == protocol)
     other = with_other_rows(case, make_case(study.task, seed=1), fold.test)
@@ -48,18 +69,15 @@ def test_test_rows_reach_a_fit_only_under_the_published_protocol(
     if fold.reports_cross_validation:
         # The fit under test leaves out row 0. Row 0 keeps its spectrum, to show what that fit says.
         other, kept = replace(case, y=np.r_[case.y[0] + 50, case.y[1:]]), [0]
-    before, after = study.fit_all(case, fold), study.fit_all(other, fold)
+    before, after = (what_is_fitted(study, data, fold, kept) for data in (case, other))
 
-    changed = [method for method in before if not same_fit(before[method], after[method], kept)]
+    changed = [method for method in before if before[method][0] != after[method][0]]
     if protocol == LEAK_FREE:
         assert changed == []
-        errors = [
-            [(fit.inner_error, fit.judged_error) for fit in fits.values()]
-            for fits in (before, after)
-        ]
-        np.testing.assert_array_equal(*errors)
+        for method in before:
+            np.testing.assert_array_equal(before[method][1], after[method][1])
     else:
-        assert changed
+        assert set(changed) - {"mine"}
 
 
 def skill_in_noise(study, make_case, seeds):
@@ -69,14 +87,14 @@ def skill_in_noise(study, make_case, seeds):
         case = make_case(study.task, seed, n_groups=24, rows=3)
         by_group = case.y.reshape(24, 3)
         case = replace(case, y=np.random.default_rng(seed).permutation(by_group).ravel())
-        rows = run_study(study, [case]).table("predictions")
+        rows = evaluate(study.trials([case])).table("predictions")
         loss = pd.Series(losses(rows["measured"], rows["predicted"], case.task))
         no_skill = no_skill_error(case.y, case.task) ** (2 if case.task == "regression" else 1)
         skills.append(1 - loss.groupby([rows["protocol"], rows["method"]]).mean() / no_skill)
     return pd.concat(skills, axis=1)
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", paper_names())
 def test_shuffled_targets_show_skill_only_under_a_published_protocol(
     name, small_study, make_case, monkeypatch
 ):

@@ -1,10 +1,10 @@
 """The studies' steps against plain scikit-learn pipelines and known answers."""
 
+from unittest.mock import patch
+
 import numpy as np
+import pandas as pd
 import pytest
-from phytospec.studies.core.claims import judge_claims
-from phytospec.studies.core.regression import regress
-from phytospec.studies.core.results import Results, run_study
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
@@ -12,9 +12,15 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from phytospec.errors import InputError
+from phytospec.evaluation.claims import judge_claims
+from phytospec.evaluation.evaluator import Results, evaluate, fit_ahead
+from phytospec.evaluation.fitting import Fitter
+from phytospec.evaluation.methods import Method
 from phytospec.screening import VariationScreen
-from phytospec.studies.catalogue import paper_methods
-from phytospec.studies.ramie import turning_point
+from phytospec.selection import BiPLS
+from phytospec.studies.ramie.choices import turning_point
+from phytospec.studies.study import final_pls
 
 
 @parametrize_with_checks([VariationScreen()])
@@ -52,21 +58,25 @@ def test_turning_point(accuracies, count):
     assert turning_point(np.array(accuracies)) == count
 
 
-def test_ramie_matches_a_scikit_learn_pipeline(small_study, make_case):
+def test_ramie_matches_a_scikit_learn_pipeline(small_study, make_case, fit_all):
     study, case = small_study("ramie"), make_case("classification", n_groups=30)
     fold = study.folds(case)[-1]
-    outcome = study.fit_all(case, fold)["Union"]
+    outcome = fit_all(study, case, fold)["Union"]
     X = case.X[:, outcome.bands]
     plain = make_pipeline(StandardScaler(), PCA(outcome.n_features), SVC())
-    assert list(plain.fit(X[fold.train], case.y[fold.train]).predict(X)) == list(outcome.predicted)
+    assert list(plain.fit(X[fold.train], case.y[fold.train]).predict(X)) == list(
+        outcome.pipeline.predict(case.X)
+    )
 
 
-def test_pueraria_matches_a_scikit_learn_pipeline(small_study, make_case):
+def test_pueraria_matches_a_scikit_learn_pipeline(small_study, make_case, fit_all):
     study, case = small_study("pueraria"), make_case("classification", n_groups=30)
     fold = study.folds(case)[-1]
     snv = scale(case.X, axis=1)
     plain = make_pipeline(PCA(round(0.3 * 64)), SVC()).fit(snv[fold.train], case.y[fold.train])
-    assert list(plain.predict(snv)) == list(study.fit_all(case, fold)["SVM PCA 30%"].predicted)
+    assert list(plain.predict(snv)) == list(
+        fit_all(study, case, fold)["SVM PCA 30%"].pipeline.predict(case.X)
+    )
 
 
 @pytest.mark.parametrize("judged_count", [False, True])
@@ -78,10 +88,11 @@ def test_the_final_pls_matches_scikit_learn(judged_count, small_study, make_case
         for n in range(1, 7)
     ]
     test_errors = [np.sqrt(np.mean((fit.predict(case.X) - case.y)[fold.test] ** 2)) for fit in fits]
-    outcome = regress(case.X, case, fold, 6, judged_count=judged_count)
-    count = outcome.choices["components"].value
-    assert outcome.predicted == pytest.approx(fits[count - 1].predict(case.X))
-    assert outcome.judged_error == pytest.approx(
+    fitter = Fitter(case, fold)
+    outcome = fitter.fit(Method("PLS", (final_pls(6, "judged" if judged_count else "train"),)))
+    count = outcome.details.choices["components"].value
+    assert outcome.pipeline.predict(case.X) == pytest.approx(fits[count - 1].predict(case.X))
+    assert fitter.judged_error(outcome) == pytest.approx(
         min(test_errors) if judged_count else test_errors[count - 1]
     )
 
@@ -89,17 +100,46 @@ def test_the_final_pls_matches_scikit_learn(judged_count, small_study, make_case
 def test_a_positive_effect_favours_the_claim(small_study, make_case, monkeypatch):
     monkeypatch.setenv("PHYTOSPEC_WORKERS", "1")
     study, case = small_study("imisomap"), make_case("regression")
-    rows = run_study(study, [case]).table("predictions")
+    rows = evaluate(study.trials([case])).table("predictions")
     rows["predicted"] = rows["measured"] + rows["method"].map({"ImISOMAP": 1, "ISOMAP": 3})
-    claims = judge_claims(study, [case], Results({"predictions": rows}))
+    claims = judge_claims([(case, *study.claims(case))], [case], Results({"predictions": rows}))
     assert list(claims["protocol"]) == ["published", "leak-free"]
     assert list(claims["effect"]) == pytest.approx([8, 8])
     assert set(claims["verdict"]) == {"holds"}
 
 
-def test_compare_gets_the_papers_methods_without_the_costly_ones(make_case, small_study):
-    case = make_case("regression")
-    methods = paper_methods("regression")
-    assert list(methods) == ["pothos", "imisomap", "eggplant"]
-    fold = small_study("eggplant").folds(case)[-1]
-    assert list(methods["eggplant"](case, fold)) == ["All bands", "CARS", "Random Frog"]
+def test_compare_gets_the_papers_methods_without_the_costly_ones(small_study):
+    methods = small_study("eggplant").for_comparison(autoencoder=False)
+    assert [method.name for method in methods] == ["All bands", "CARS", "Random Frog"]
+
+
+def test_a_step_that_two_methods_share_is_fitted_once(small_study, make_case, fit_all):
+    study, case = small_study("pothos"), make_case("regression")
+    with patch.object(BiPLS, "fit", autospec=True, side_effect=BiPLS.fit) as fitted:
+        fits = fit_all(study, case, study.folds(case)[-1])
+    assert fitted.call_count == 1
+    assert not (fits["BiPLS-SPA"].bands & ~fits["BiPLS"].bands).any()
+
+
+@pytest.mark.parametrize("name", ["pothos", "imisomap", "ramie", "eggplant", "pueraria"])
+def test_preprocessing_takes_the_place_of_the_papers(name, small_study, make_case, fit_all):
+    steps = [{"SavitzkyGolay": {"window": 5}}, "SNV"]
+    study = small_study(
+        name, **{f"{name}.preprocessing": steps, "eggplant.autoencoder.depths": [2]}
+    )
+    case = make_case(study.task)
+    for fit in fit_all(study, case, study.folds(case)[-1]).values():
+        kinds = [type(step).__name__ for step in fit.estimators]
+        assert kinds[:2] == ["SavitzkyGolay", "SNV"]
+        assert not {"OPLEC", "MSC", "SNV"} & set(kinds[2:])
+
+
+def test_an_autoencoder_is_taken_from_its_stage_and_never_trained_in_its_place(
+    small_study, make_case
+):
+    study = small_study("eggplant", **{"eggplant.autoencoder.depths": [2]})
+    trials = study.trials([make_case("regression")])[-1:]
+    with pytest.raises(InputError, match="run the autoencode stage"):
+        evaluate(trials, Results({}))
+    staged, whole = (evaluate(trials, ahead) for ahead in (fit_ahead(trials), None))
+    pd.testing.assert_frame_equal(staged.table("predictions"), whole.table("predictions"))

@@ -5,9 +5,9 @@ import io
 import sys
 from collections.abc import Sequence
 
-from phytospec import __version__
 from phytospec.cli import compare, predict, project, reading
 from phytospec.errors import InputError
+from phytospec.version import __version__
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from phytospec.case import Case
@@ -185,10 +184,9 @@ class Fitter:
         """The groups and the pixels of some rows, for an estimator that takes them."""
         case = self.case
         arguments: dict[str, Any] = {}
-        takes_groups = has_fit_parameter(estimator, "groups")
-        if self.fold.groups is not None and (
-            takes_groups or get_routing_for_object(estimator).consumes("fit", ["groups"])
-        ):
+        # A meta-estimator routes them to the estimators that it wraps.
+        parts = (estimator, *estimator.get_params().values())
+        if self.fold.groups is not None and any(has_fit_parameter(one, "groups") for one in parts):
             arguments["groups"] = self.fold.groups[rows]
         if has_fit_parameter(estimator, "pixels") and (own := case.take(rows)).pixels is not None:
             pixels = own.pixels

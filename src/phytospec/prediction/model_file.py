@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from phytospec import __version__
 from phytospec.arrays import Floats
 from phytospec.errors import InputError
 from phytospec.output import replacing
 from phytospec.prediction.fingerprints import fingerprints_of
 from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated
+from phytospec.version import __version__
 
 FORMAT = 2
 MAX_BYTES = 2_000_000_000

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from phytospec import __version__
 from phytospec.datasets.dataset import Dataset
 from phytospec.evaluation.calls import learnt_shares
 from phytospec.evaluation.leaderboard import figures_of
@@ -15,6 +14,7 @@ from phytospec.prediction.model import Model
 from phytospec.prediction.uncertainty import ErrorBand
 from phytospec.studies.compare.finding import Finding
 from phytospec.training.pixels import fit_pixel_model
+from phytospec.version import __version__
 
 
 def model_of(finding: Finding, dataset: Dataset) -> Model:

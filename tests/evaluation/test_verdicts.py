@@ -2,22 +2,25 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from phytospec.evaluation.verdicts import group_means, paired_effect, t_interval
+from phytospec.evaluation.verdicts import equal_weights, mean_interval
+
+
+def t_interval(values):
+    return mean_interval(values, np.arange(len(values)))
 
 
 def test_the_interval_is_scipys_paired_t_interval_on_group_means():
     favoured, rival = np.random.default_rng(0).gamma(2, size=(2, 8, 5))
     groups = np.repeat(np.arange(8), 5)
-    effect = paired_effect(
-        group_means(favoured.ravel(), groups), group_means(rival.ravel(), groups)
-    )
+    effect = mean_interval((rival - favoured).ravel(), groups)
     expected = stats.ttest_rel(rival.mean(axis=1), favoured.mean(axis=1)).confidence_interval()
     assert (effect.low, effect.high) == pytest.approx(tuple(expected))
 
 
-def test_only_groups_in_both_arms_are_paired():
-    effect = paired_effect(group_means([1, 1, 9], list("abc")), group_means([2, 4, 9], list("abd")))
-    assert (effect.mean, effect.n_groups) == (2, 2)
+def test_equal_weights_make_groups_of_any_size_count_the_same():
+    values, groups = np.array([1.0, 3, 5, 2, 8, 4, 4]), np.array([0, 0, 0, 1, 2, 3, 3])
+    found, expected = mean_interval(values, groups, equal_weights(groups)), t_interval([3, 2, 8, 4])
+    assert (found.low, found.high) == pytest.approx((expected.low, expected.high))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phytospec.case import Case
 from phytospec.evaluation.folds import holdout_fold, leak_free_folds, random_split
 
 
@@ -10,7 +11,7 @@ def test_leak_free_folds_keep_groups_whole_and_test_each_row_once(seed, n_groups
     random = np.random.default_rng(seed)
     groups = np.repeat(np.arange(n_groups), random.integers(2, 6, n_groups))
     y = random.integers(0, 2, len(groups)) if stratify else random.normal(size=len(groups))
-    nested = leak_free_folds(y, groups, folds, folds, seed, stratify)
+    nested = leak_free_folds(Case.of(y[:, None], y, groups, None, stratify, seed), folds, folds)
 
     assert sorted(np.concatenate([fold.test for fold in nested])) == list(range(len(y)))
     for fold in nested:

@@ -1,0 +1,94 @@
+"""Rare classes count as much as common ones."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
+
+from phytospec.errors import InputError
+from phytospec.modeling import SpectralClassifier, compare, evaluate
+from phytospec.prediction.classes import Calling
+
+QUICK = {"papers": (), "folds": 3}
+
+
+@pytest.fixture(scope="module")
+def rare(leaves):
+    def make(n, seed=0):
+        spectra = leaves(n, seed)
+        risk = spectra.meta["trait"] + np.random.default_rng(seed).normal(0, 7, n)
+        return replace(spectra, meta=spectra.meta.assign(state=np.where(risk > 47, "ill", "well")))
+
+    return make
+
+
+def test_a_rare_class_is_found_and_the_figures_are_scikit_learns(rare):
+    pipelines = {"svc": ["sklearn.preprocessing.StandardScaler", "sklearn.svm.SVC"]}
+    found = compare(rare(200), "state", pipelines=pipelines, **QUICK)
+    (finding,) = found.findings
+    assert finding.has_skill
+    for name in ("stack", "baseline", "svc"):
+        row, table = finding.row(name), finding.held_out[name]
+        ill, called = table["measured"] == "ill", table["predicted"] == "ill"
+        assert row["error"] == pytest.approx(1 - balanced_accuracy_score(ill, called))
+        assert row["auc"] == pytest.approx(roc_auc_score(ill, table["score_0"]))
+        assert row["sensitivity"] == pytest.approx(recall_score(ill, called))
+        assert min(row["sensitivity"], row["specificity"]) > 0.7
+    new = rare(1000, seed=1)
+    figures = evaluate(found.model, new).figures
+    assert min(figures["sensitivity"], figures["specificity"]) > 0.75
+    probability = found.model.predict(new)[0]["probability_ill"]
+    assert probability.mean() == pytest.approx((new.meta["state"] == "ill").mean(), abs=0.05)
+
+
+def test_the_classifier_alone_finds_a_rare_class(rare):
+    train, new = rare(200), rare(1000, seed=1)
+    called = SpectralClassifier().fit(train.values, train.meta["state"]).predict(new.values)
+    assert recall_score(new.meta["state"], called, average=None).min() > 0.75
+
+
+def test_a_threshold_and_a_prevalence_move_the_calls(rare):
+    new = rare(300, seed=1)
+    plain, strict, seldom = (
+        compare(rare(120), "state", save="baseline", **QUICK, **options).model.predict(new)[0]
+        for options in (
+            {},
+            {"positive": "ill", "threshold": 0.4},
+            {"positive": "ILL", "prevalence": 0.02},
+        )
+    )
+    assert list(strict["prediction"] == "ill") == list(plain["probability_ill"] > 0.4)
+    assert list(seldom["prediction"] == "ill") == list(seldom["probability_ill"] > 0.5)
+    assert (seldom["probability_ill"] < plain["probability_ill"]).all()
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "message"),
+    [
+        ("state", {"threshold": 0.3}, "name it with --positive"),
+        ("state", {"positive": "sick"}, "no class 'sick'"),
+        ("state", {"positive": "ill", "prevalence": 5}, "prevalence: .*less than 1"),
+        ("trait", {"positive": "ill"}, "need --task classification"),
+    ],
+)
+def test_settings_that_cannot_apply_are_refused(rare, target, options, message):
+    with pytest.raises(InputError, match=message):
+        compare(rare(60), target, **QUICK, **options)
+
+
+@given(
+    st.floats(0.01, 0.99), st.floats(0.01, 0.99), st.sampled_from(["", "threshold", "prevalence"])
+)
+def test_class_weights_lead_to_the_same_calls_as_probabilities(share, setting, name):
+    calling = Calling(positive=1, **({name: setting} if name else {}))
+    shares, positive = np.array([1 - share, share]), np.random.default_rng(0).random(50)
+    trained = np.column_stack([1 - positive, positive])
+    probabilities = calling.probabilities(trained, shares)
+    assert_allclose(probabilities.sum(axis=1), 1)
+    assert list(calling.call(probabilities, shares)) == list(
+        (trained * calling.weights(shares)).argmax(1)
+    )

@@ -1,0 +1,82 @@
+"""Imports run one way, and every name of the released manual still works."""
+
+import ast
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import phytospec
+
+PACKAGE = Path(phytospec.__file__).parent
+# From the bottom up. A layer imports only itself and those before it.
+LAYERS = """
+    version arrays errors blueprint schema output drawing quantity spectra grid scans parallel validation
+    case pls preprocessing selection screening embedding autoencoder io imaging datasets
+    prediction priors training evaluation reporting studies modeling pipeline project cli __init__
+""".split()  # noqa: SIM905
+
+RELEASED = {
+    "io": "read_spectra",
+    "preprocessing": "SNV MSC OPLEC WaveletDenoiser SavitzkyGolay resample",
+    "pls": "PLS PLSCV rmsecv cv_predictions",
+    "selection": "IPLS BiPLS SPA VIP BootstrapVIP UVE MCUVE EMCUVE SIMPLISMA CARS RandomFrog",
+    "screening": "VariationScreen",
+    "embedding": "Isomap ImIsomap SpectralAngleKMeans grid_rmsecv",
+    "autoencoder": "ConvAutoencoder",
+    "validation": "spxy kennard_stone",
+    "modeling": "CompareRegressor CompareClassifier SpectralRegressor SpectralClassifier "
+    "load_model save_model compare write_comparison",
+    "parallel": "parallel_map",
+}
+
+
+def modules_named_in(path):
+    """What a file imports, also inside functions, for types only, or by a name in a string."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif (
+            isinstance(node, ast.Constant) and isinstance(node.value, str) and " " not in node.value
+        ):
+            yield node.value
+
+
+def test_imports_run_one_way():
+    upward = []
+    for path in PACKAGE.rglob("*.py"):
+        own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        for name in modules_named_in(path):
+            package, _, rest = name.partition(".")
+            layer = rest.partition(".")[0]
+            if name == "phytospec.__version__" or (
+                package == "phytospec" and layer in LAYERS[own + 1 :]
+            ):
+                upward.append(f"{path.relative_to(PACKAGE)} imports {name}")
+    assert upward == []
+
+
+def test_compiled_code_stays_inside_pls():
+    compiled = {
+        path.relative_to(PACKAGE).parts[0]
+        for path in PACKAGE.rglob("*.py")
+        if any(
+            name.startswith(("numba", "llvmlite", "phytospec.pls.lanes"))
+            for name in modules_named_in(path)
+        )
+    }
+    assert compiled == {"pls"}
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_released_names_are_still_there(module):
+    for name in RELEASED[module].split():
+        assert callable(getattr(import_module(f"phytospec.{module}"), name))
+
+
+def test_the_package_gives_the_four_main_calls():
+    names = ["read_spectra", "load_dataset", "compare", "load_model"]
+    assert [getattr(phytospec, name).__name__ for name in phytospec.__all__] == names
