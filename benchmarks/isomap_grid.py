@@ -1,19 +1,19 @@
-"""Time the (k, q) grid beside scikit-learn's Isomap and PLS in a loop, on one thread."""
+"""Time the (k, q) grid beside scikit-learn's Isomap, embedding once for each k, on one thread."""
 
 import argparse
 import time
-from itertools import product
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn import manifold
-from sklearn.cross_decomposition import PLSRegression
+from sklearn.metrics import euclidean_distances
 from sklearn.model_selection import KFold, LeaveOneOut
 from threadpoolctl import threadpool_limits
 
+from benchmarks.batched import Batched
+from benchmarks.loops import Array, Loops, Splits, scikit_learn
 from phytospec.embedding import Isomap, grid_rmsecv
-
-Array = NDArray[np.float64]
 
 NEIGHBOURS = range(8, 28, 2)
 DIMENSIONS = range(1, 21)  # scikit-learn refuses a q past the positive eigenvalues
@@ -30,28 +30,36 @@ def curved_spectra(n_samples: int, n_bands: int) -> tuple[Array, Array]:
     return np.exp(-amounts @ peaks) + random.normal(0, 0.005, (n_samples, n_bands)), amounts[:, 0]
 
 
-def squared_errors(train: Array, y_train: Array, test: Array, y_test: Array) -> Array:
-    """One scikit-learn fit gives the error at every component count."""
-    count = min(MAX_COMPONENTS, train.shape[1])
-    pls = PLSRegression(count, scale=False).fit(train, y_train)
-    predicted = y_train.mean() + np.cumsum(pls.transform(test) * pls.y_loadings_, axis=1)
-    squares = np.square(predicted - y_test[:, None]).sum(axis=0)
-    return np.pad(squares, (0, MAX_COMPONENTS - count), mode="edge")
-
-
-def plain_loop(X: Array, y: Array, neighbours: range, splits: list, refit: bool) -> Array:
+def rival(
+    X: Array, y: Array, neighbours: range, splits: Splits, refit: bool, batched: bool
+) -> Array:
+    """With PLS from scikit-learn, one fit a fold, or in batched NumPy."""
     squares = np.zeros((len(neighbours), len(DIMENSIONS), MAX_COMPONENTS))
-    for (i, k), (j, q) in product(enumerate(neighbours), enumerate(DIMENSIONS)):
-        isomap = manifold.Isomap(n_neighbors=k, n_components=q)
-        coordinates = np.empty((len(y), q)) if refit else isomap.fit_transform(X)
-        for train, test in splits:
-            if refit:
-                coordinates[train] = isomap.fit_transform(X[train])
-                coordinates[test] = isomap.transform(X[test])
-            squares[i, j] += squared_errors(
-                coordinates[train], y[train], coordinates[test], y[test]
+    distances, all_rows = euclidean_distances(X), np.arange(len(y))
+    for folds in [[split] for split in splits] if refit else [splits]:
+        embedded, placed = folds[0] if refit else (all_rows, all_rows[:0])
+        if batched:  # its mean is over all rows
+            pls, n_errors = Batched(folds, MAX_COMPONENTS, np.inf), len(y)
+        else:
+            pls, n_errors = Loops(scikit_learn, folds, MAX_COMPONENTS), len(placed) or len(y)
+        for i, k in enumerate(neighbours):
+            isomap = manifold.Isomap(
+                n_neighbors=k, n_components=max(DIMENSIONS), metric="precomputed"
             )
+            coordinates = np.empty((len(y), max(DIMENSIONS)))
+            coordinates[embedded] = isomap.fit_transform(distances[np.ix_(embedded, embedded)])
+            if refit:
+                coordinates[placed] = isomap.transform(distances[np.ix_(placed, embedded)])
+            for j, q in enumerate(DIMENSIONS):
+                errors = pls.rmsecv(coordinates[:, :q], y)
+                squares[i, j] += n_errors * errors.take(range(MAX_COMPONENTS), mode="clip") ** 2
     return np.sqrt(squares / len(y))
+
+
+def timed(call: Callable[[], Array]) -> tuple[float, Array]:
+    start = time.process_time()
+    errors = call()
+    return time.process_time() - start, errors
 
 
 def main() -> None:
@@ -59,29 +67,23 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="two neighbour counts, not ten")
     neighbours = NEIGHBOURS[::5] if parser.parse_args().quick else NEIGHBOURS
 
-    print(f"Simulated spectra, {len(neighbours)} k x {len(DIMENSIONS)} q, CPU seconds\n")
-    print(
-        "| Spectra x bands | Protocol | scikit-learn | phytospec | Ratio |\n|---|---|---|---|---|"
-    )
+    print(f"Simulated spectra, {len(neighbours)} k x {len(DIMENSIONS)} q\n")
+    print("| Spectra x bands | Embedding | Ours, CPU s | scikit-learn | With our best NumPy PLS |")
+    print("|---|---|--:|--:|--:|")
     with threadpool_limits(1):
         grid_rmsecv(Isomap(), *curved_spectra(20, 9), [5], [1, 2], 2, 2)  # loads compiled code
         for n_samples, n_bands, refit in CASES:
             X, y = curved_spectra(n_samples, n_bands)
             splits = list((KFold(5) if refit else LeaveOneOut()).split(X))
-            start = time.process_time()
-            errors = grid_rmsecv(
-                Isomap(), X, y, neighbours, DIMENSIONS, MAX_COMPONENTS, splits, refit=refit
-            )
-            ours = time.process_time() - start
-            expected = plain_loop(X, y, neighbours, splits, refit)
-            theirs = time.process_time() - start - ours
-            np.testing.assert_allclose(errors, expected, rtol=1e-5)
-            protocol = "embedded in each of 5 folds" if refit else "embedded once, leave-one-out"
-            print(
-                f"| {n_samples} x {n_bands} | {protocol} | {theirs:.1f} | {ours:.2f} "
-                f"| {theirs / ours:.0f}x |",
-                flush=True,
-            )
+            grid = neighbours, DIMENSIONS, MAX_COMPONENTS, splits
+            ours, expected = timed(partial(grid_rmsecv, Isomap(), X, y, *grid, refit=refit))
+            protocol = "In each of 5 folds" if refit else "Once, then leave-one-out"
+            row = f"| {n_samples} x {n_bands} | {protocol} | {ours:.2f} |"
+            for batched in False, True:
+                theirs, errors = timed(partial(rival, X, y, neighbours, splits, refit, batched))
+                np.testing.assert_allclose(errors, expected, rtol=1e-5)
+                row += f" {theirs / ours:.1f}x |"
+            print(row, flush=True)
 
 
 if __name__ == "__main__":

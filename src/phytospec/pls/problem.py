@@ -98,7 +98,7 @@ class Problem:
 
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
     """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
-    few_bands = X.shape[1] < 3 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
+    few_bands = X.shape[1] < 2 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
     if few_bands and is_tall(X, folds):
         return FoldProducts(X, y, folds).fit(slice(None), n_components)[0]
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
