@@ -177,15 +177,28 @@ def test_no_way_of_writing_a_column_changes_its_values_unseen(tmp_path, seed):
     assert n_read >= 9
 
 
-@pytest.mark.parametrize("cells", ["+ + + - + -"])
+@pytest.mark.parametrize("cells", ["+ - - - + -", "+ + + - + -", "none none mild"])
 def test_plus_and_minus_are_classes(tmp_path, cells):
-    signs = cells.split() * 4
+    signs = cells.split() * 8
     path = write_spectra(tmp_path, id=[f"s{n}" for n in range(len(signs))], virus=signs)
     spectra = read_spectra(path)
     spectra.values[:] += np.random.default_rng(0).uniform(0, 0.02, spectra.values.shape)
     dataset = dataset_of(spectra, "virus", independent=True)
     assert dataset.targets["virus"].task == "classification"
     assert dataset.views["spectra"].meta["virus"].tolist() == signs
+
+
+def test_plus_and_minus_through_the_commands(tmp_path):
+    rng = np.random.default_rng(0)
+    signs = rng.permutation(["+"] * 12 + ["-"] * 18)
+    table = pd.read_csv(CASES / "spectra.csv")
+    table.iloc[:, 3:6] += np.outer(signs == "+", [0.1, 0.2, 0.1])
+    table.assign(virus=signs).to_csv(data := tmp_path / "leaves.csv", index=False)
+    options = ["--target", "virus", "--papers", "--save", "baseline", "--independent"]
+    assert not main(["compare", str(data), "--out", str(tmp_path / "out"), *options])
+    out = tmp_path / "calls.csv"
+    assert not main(["predict", str(tmp_path / "out/model"), str(data), "--out", str(out)])
+    assert pd.read_csv(out)["virus"].tolist() == signs.tolist()
 
 
 COUNT = list(range(1, 11))

@@ -253,7 +253,9 @@ def target_column(meta: pd.DataFrame, name: str, task: Task | None) -> tuple[pd.
     unread = text.notna() & ~np.isfinite(numbers)
     # One "<0,5" leaves its whole column as text, which must not turn a trait into classes.
     words = unread & text.fillna("").map(lambda cell: Notation().number(cell) is None)
-    if task == "classification" or (task is None and words.sum() > text.count() / 2):
+    # "-" and "none" are missing among numbers but classes among words, so they have no say.
+    n_numerals = (~words & text.str.contains(r"\d", na=False)).sum()
+    if task == "classification" or (task is None and words.sum() > n_numerals):
         return text, "classification"
     if unread.any():
         words = words if words.any() else unread

@@ -23,7 +23,7 @@ def load(recipe: Recipe, sampling: Sampling) -> Measurements:
     percent = table.filter(regex=r"^Wave_")
     values = percent.to_numpy() / 100
     grid = percent.columns.str.removeprefix("Wave_").to_numpy(float)
-    notes = ["Without plant ids, each leaf is its own group."]
+    notes = ["There are no plant ids."]
     if recipe.bands:
         coarse = np.linspace(grid[0], grid[-1], recipe.bands)
         notes.append(f"The {len(grid):,} bands are interpolated to {recipe.bands}.")

@@ -31,7 +31,7 @@ class Campaign(NamedTuple):
 CAMPAIGNS = {
     "angers": Campaign(
         lma_factor=1e4,
-        note="Without plant ids, each leaf is its own group. One species gave 181 of 276 leaves.",
+        note="There are no plant ids. One species gave 181 of 276 leaves.",
     ),
     "divittorio_conifer": Campaign(),
     "ecosis_californiatraits": Campaign(water_factor=0.01),
