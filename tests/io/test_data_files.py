@@ -178,6 +178,17 @@ def test_an_altered_file_is_read_or_refused_in_one_line(folder, name, edits):
         assert name in str(error) and "\n" not in str(error)
 
 
+@pytest.mark.parametrize(("offset", "claim"), [(176, 127), (144, 0x0806), (160, 2**31 - 1)])
+def test_false_claims_in_a_matlab_file_never_reach_scipy(tmp_path, offset, claim):
+    """An unknown type, a missing imaginary part and two billion cells."""
+    savemat(tmp_path / "d.mat", {"X": np.ones((3, 20), object if offset == 160 else float)})
+    content = bytearray((tmp_path / "d.mat").read_bytes())
+    struct.pack_into("<I", content, offset, claim)
+    (tmp_path / "d.mat").write_bytes(content)
+    with pytest.raises(InputError, match="not of the type and size that it claims"):
+        read_spectra(tmp_path / "d.mat")
+
+
 def zipped(content):
     with zipfile.ZipFile(packed := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("table.csv", content)

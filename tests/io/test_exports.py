@@ -131,6 +131,7 @@ def test_an_axis_may_start_below_150_nm(save, leaf, step, corner, in_columns):
         (["Absorbance", "Reflectance", "Intensity"], {}, 1, "reflectance"),
         (["Absorbance", "Reflectance"], {"quantity": "absorbance"}, 0, "absorbance"),
         (["Sample", "Dark", "Reference"], {}, 0, "counts"),
+        (["Raw", "Dark", "Irradiance"], {}, 2, "radiance"),
     ],
 )
 def test_a_scan_with_its_signals_is_one_spectrum(save, leaves, titles, options, column, quantity):
@@ -139,6 +140,23 @@ def test_a_scan_with_its_signals_is_one_spectrum(save, leaves, titles, options, 
     spectra = read_spectra(save(["Wavelength", *titles], *table), **options)
     np.testing.assert_allclose(spectra.values, leaves[[column]])
     assert spectra.quantity == quantity
+
+
+def test_a_second_axis_is_no_sample_and_names_may_stand_above_the_axes(save, leaves):
+    path = save(["nm", "cm-1", "a", "b"], *np.column_stack([GRID, 1e7 / GRID, leaves[:2].T]))
+    np.testing.assert_allclose(read_spectra(path).values, leaves[:2])
+    table = np.column_stack([GRID, leaves[0], GRID, leaves[1]])
+    spectra = read_spectra(save(["a", "", "b", ""], ["nm", "%T", "nm", "%T"], *table))
+    assert (spectra.meta["id"].tolist(), spectra.quantity) == (["a", "b"], "transmittance")
+
+
+@pytest.mark.parametrize("separator", ["\t ", "  "])
+def test_micrometres_in_widening_steps_under_a_preamble(tmp_path, leaf, separator):
+    grid = np.r_[np.arange(350, 2501), 1e7 / np.arange(3998, 500, -2)][::-1].round(1)
+    rows = (f"{w / 1000:.4f}{separator}{100 * leaf(w):.5f}\n" for w in grid)
+    preamble = "Name: oak\nWavelength Range: ALL\nY Units: Reflectance (percent)\n\n"
+    (tmp_path / "oak.txt").write_text(preamble + "".join(rows))
+    np.testing.assert_allclose(read_spectra(tmp_path / "oak.txt").wavelengths, grid[::-1])
 
 
 def test_samples_beside_a_reference_stay_samples(save, leaves):
@@ -264,4 +282,10 @@ def test_results_in_a_data_folder_are_not_spectra(asd_folder):
     pd.DataFrame({"wavelength": GRID, "weight": 0.1}).to_csv(results / "coefficients.csv")
     for name in ("leaderboard.csv", "report.html"):
         (results / name).write_text("results")
+    assert len(read_spectra(asd_folder)) == 6
+
+
+def test_predictions_for_numbered_samples_are_not_spectra(asd_folder):
+    table = pd.DataFrame({"id": range(400, 700), "N": 1.5, "lower": 1.0, "outside": False})
+    table.to_csv(asd_folder / "predicted.csv", index=False)
     assert len(read_spectra(asd_folder)) == 6

@@ -19,7 +19,7 @@ from phytospec.io.wording import counted, named, natural_order
 from phytospec.output import is_made_from
 
 _SPECTRA_SUFFIX = re.compile(
-    r"\.(?:asd|\d{1,3}|ref|rad|irr|sig|sed|hdr|txt|csv[2y]?|tsv|tab|prn|dat|dpt|xls[xm]?|ods|parquet"
+    r"\.(?:asd|\d{1,3}|ref|rad|irr|sig|sed|hdr|txt|csv[2y]?|tsv|tab|prn|dat|dpt|t[tra]t|xls[xm]?|ods|parquet"
     r"|transmission|reflection|absorbance|scope|irradiance|sample|jaz\w*|sli|spc|j?dx|jcamp|jcm)",
     re.IGNORECASE,
 )

@@ -17,8 +17,8 @@ from phytospec.io.wording import named
 from phytospec.spectra import Quantity
 
 _WORDS: dict[Quantity, str] = {
-    "reflectance": r"reflectance|reflection|refl?",
-    "transmittance": r"transmittance|transmission|trans",
+    "reflectance": r"reflectance|reflection|refl?|% ?r",
+    "transmittance": r"transmittance|transmission|trans|% ?t",
     "absorbance": r"absorbance|abs|log\(?1/r\)?",
     "radiance": r"(?:ir)?radiance|rad",
     "counts": r"counts?|dn",
@@ -148,7 +148,8 @@ def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
         grounds = grounds if (quantity, scale) == stated else "as for the model"
     quantity = quantity or _quantity_from_values(parsed, shape, level / (scale or 1), scale)
     if quantity in RATIOS and not scale:
-        is_fraction = level <= _FRACTION and parsed.usual_scale != 100
+        # No plant is as dark as 1%, whatever a title says.
+        is_fraction = level <= _FRACTION and (parsed.usual_scale != 100 or shape == "reflectance")
         scale = 1 if is_fraction else 100 if level <= _PERCENT else 10000
     if quantity == "unknown":
         grounds = "neither the file nor their shape says; see --quantity and --scale"
@@ -195,6 +196,6 @@ def _quantity_from_values(
         return usual
     # Low values could be dark samples in percent, or absorbance.
     is_percent = parsed.usual_scale == 100
-    if level <= _ABSORBANCE and (level > _FRACTION or is_percent):
+    if level <= _ABSORBANCE and (level > _FRACTION or (is_percent and not shape)):
         return "unknown"
     return "reflectance" if shape == "reflectance" or is_percent else "unknown"

@@ -13,6 +13,7 @@ from phytospec.errors import InputError
 from phytospec.io.limits import check_shape
 from phytospec.io.parsed import NoSpectraError, Parsed, refusing_damage
 from phytospec.io.quantities import quantity_named
+from phytospec.io.tables.signals import has_signals
 
 SIGNATURE = re.compile(r"^\s*##JCAMP.?DX\s*=", re.IGNORECASE | re.MULTILINE)
 
@@ -40,6 +41,8 @@ def parse_jcamp(path: Path, lines: list[str]) -> Parsed:
         raise InputError(f"{path}: lacks an ##END line, so it is cut short")
     if not blocks:
         raise NoSpectraError(f"{path}: has no XYDATA or XYPOINTS; export the spectrum as those")
+    # A scan may bring along the dark and the white from which it was computed.
+    blocks = [block for block in blocks if not has_signals([block["name"]])] or blocks
     first = blocks[0]
     x_unit, y_unit = (str(first.get(key, "")) for key in ("xunits", "yunits"))
     if not all(
@@ -60,6 +63,7 @@ def parse_jcamp(path: Path, lines: list[str]) -> Parsed:
         quantity=quantity_named(
             [y_unit.replace(" ", "") if "/" in y_unit else y_unit], short_forms=True
         ),
+        usual_scale=100 if "%" in y_unit else None,
     )
 
 

@@ -14,7 +14,9 @@ from phytospec.io.limits import check_bytes
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed, refusing_damage
 
-_HEADER_BYTES, _COMPRESSED = 128, 15
+_HEADER_BYTES, _MATRIX, _COMPRESSED = 128, 14, 15
+_NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+_CELL, _STRUCT, _OBJECT, _SPARSE, _FUNCTION, _IS_COMPLEX = 1, 2, 3, 5, 16, 0x800
 
 
 def is_matlab(path: Path, content: bytes) -> bool:
@@ -29,7 +31,7 @@ def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
 
     with refusing_damage(path, "MATLAB file"):
         if content.startswith(b"MATLAB"):
-            check_bytes(path, _unpacked_size(content))
+            _check_file(path, content)
         stored = loadmat(BytesIO(content))
         variables = {
             name: value
@@ -40,18 +42,49 @@ def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     return parse_variables(path, "MATLAB file", variables, options)
 
 
-def _unpacked_size(content: bytes) -> int:
-    """Add up what the variables say they unpack to, without unpacking them."""
-    tag = struct.Struct("<II" if content[126:128] == b"IM" else ">II")
-    position, total = _HEADER_BYTES, 0
-    while position < len(content):
-        kind, n_bytes = tag.unpack_from(content, position)
-        start, position = position + tag.size, position + tag.size + n_bytes
+def _check_file(path: Path, content: bytes) -> None:
+    """Check the sizes and types that the file claims. SciPy trusts them, and can crash on them."""
+    order, total = "<" if content[126:128] == b"IM" else ">", 0
+    for kind, data in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
-            inner = zlib.decompressobj().decompress(content[start : start + 4096], tag.size)
-            n_bytes = tag.unpack(inner)[1]
-        total += n_bytes
-    return total
+            stream = zlib.decompressobj()
+            kind, n_bytes = struct.unpack(f"{order}II", stream.decompress(data, 8))
+            check_bytes(path, total := total + n_bytes)
+            data = memoryview(stream.decompress(stream.unconsumed_tail, n_bytes or 1))
+        if kind == _MATRIX:
+            _check_matrix(data, order)
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    while data:
+        kind, n_bytes = struct.unpack_from(f"{order}II", data)
+        start, end = 8, 8 + n_bytes + (0 if kind == _COMPRESSED else -n_bytes % 8)
+        if kind >> 16:  # up to four bytes share the tag's eight
+            kind, n_bytes, start, end = kind & 0xFFFF, kind >> 16, 4, 8
+        if start + n_bytes > min(len(data), end):
+            raise ValueError("a variable runs past its end")
+        yield kind, data[start : start + n_bytes]
+        data = data[end:]
+
+
+def _check_matrix(data: memoryview, order: str) -> None:
+    if not (parts := list(_elements(data, order))):
+        return
+    (flags, _) = struct.unpack(f"{order}II", parts[0][1])
+    of_class, inner = flags & 0xFF, [part for kind, part in parts if kind == _MATRIX]
+    n_plain = sum(kind in _NUMBER_TYPES for kind, _ in parts)
+    is_sound = n_plain + len(inner) == len(parts)
+    if of_class in (_CELL, _STRUCT, _OBJECT):
+        size = np.frombuffer(parts[1][1], f"{order}i4").prod(dtype=np.float64)
+        is_sound &= size <= max(len(inner), 1)
+    elif of_class < _FUNCTION:
+        is_sound &= not inner and n_plain >= 4 + 2 * (of_class == _SPARSE) + bool(
+            flags & _IS_COMPLEX
+        )
+    if not is_sound:
+        raise ValueError("a variable is not of the type and size that it claims")
+    for part in inner:
+        _check_matrix(part, order)
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
@@ -61,7 +94,7 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
         for field in value.dtype.names:
             yield from _flattened(f"{name}.{field}", value[field].item())
     elif value.dtype.kind == "O":
-        cells = [np.asarray(cell) for cell in value.ravel()]
+        cells = [cell for cell in value.ravel() if isinstance(cell, np.ndarray)]
         if all(cell.size <= 1 and cell.dtype.kind == "U" for cell in cells):
             yield name, np.array(["".join(cell.ravel()) for cell in cells])
         else:

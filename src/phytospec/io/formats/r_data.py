@@ -15,7 +15,9 @@ from phytospec.io.limits import check_bytes
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed, refusing_damage
 
-SIGNATURE = re.compile(rb"RD[XA][23]\n|X\n\0\0\0[\2\3]")
+SIGNATURE = re.compile(
+    rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n"
+)
 
 
 def parse_r_data(path: Path, content: bytes, options: ReadOptions) -> Parsed:
@@ -42,9 +44,10 @@ def parse_r_data(path: Path, content: bytes, options: ReadOptions) -> Parsed:
 
 def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> Any:
     """Make a table, unless a column is itself a matrix, as spectra are in `pls` and `hyperSpec`."""
+    columns = columns or {}
     names = np.asarray(attributes.get("row.names", ()))
     index = names if names.dtype.kind in "UO" else None
-    if any(np.ndim(column) > 1 or isinstance(column, dict) for column in columns.values()):
+    if any(getattr(column, "ndim", 2) > 1 for column in columns.values()):
         return dict(columns) if index is None else {**columns, "id": columns.get("id", index)}
     return pd.DataFrame({str(name): _vector(column) for name, column in columns.items()}, index)
 
@@ -52,7 +55,7 @@ def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> An
 def _vector(value: Any) -> Any:
     if isinstance(value, np.ma.MaskedArray):
         return np.ma.filled(value.astype(np.float64), np.nan)
-    return np.asarray(value, dtype=object if isinstance(value, list | pd.Categorical) else None)
+    return np.asarray(value, dtype=object if isinstance(value, pd.Categorical) else None)
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
@@ -67,5 +70,5 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
         yield name or "table", value
     elif hasattr(value, "to_pandas") and value.ndim == 2:
         yield name or "matrix", value.to_pandas()
-    elif np.ndim(value):
+    elif getattr(value, "ndim", 0):
         yield name or "matrix", _vector(value)

@@ -59,6 +59,13 @@ def is_even(numbers: NDArray[np.float64]) -> bool:
     return bool(np.mean(np.abs(steps / np.median(steps) - 1) < 0.6) > 0.9)
 
 
+def is_same_axis(numbers: NDArray[np.float64], axis: NDArray[np.float64]) -> bool:
+    """Say whether some numbers repeat an axis, in any unit and to three digits."""
+    with np.errstate(all="ignore"):
+        forms = (1e7 / axis, 1e4 / axis, axis, axis * 1000, axis / 1000)
+    return any(np.allclose(numbers, form, rtol=0.006, atol=0) for form in forms)
+
+
 def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
     """Split a name such as "Wave_350 nm" into its prefix, number and suffix."""
     parts = _NAME.fullmatch(unicodedata.normalize("NFKC", name).strip().lower())
@@ -162,7 +169,10 @@ def _without_strays(numbers: NDArray[np.float64]) -> slice:
     start, stop = 0, len(numbers)
     if stop >= 10:
         steps = np.diff(numbers)
-        typical = np.median(steps)
+        # Even wavenumbers make ever wider steps of wavelength, so each end has its own measure.
+        typical = np.where(
+            np.arange(stop - 1) < stop / 2, np.median(steps[:15]), np.median(steps[-15:])
+        )
         is_far = (np.abs(steps) > 50 * abs(typical)) | (steps * typical < -2 * typical**2)
         for position in np.flatnonzero(is_far) + 1:
             if position <= _MOST_STRAYS:

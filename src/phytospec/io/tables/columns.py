@@ -12,7 +12,7 @@ from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
-from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, split_name
+from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, is_same_axis, split_name
 from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.layout import BandColumn
 from phytospec.io.tables.parts import SUMMARY, note_left_out, read_numbers, with_metadata
@@ -52,9 +52,17 @@ def parse_columns(
     titles = [names[column] for column in columns]
     preamble = "\n".join(" ".join(row.trimmed())[:200] for row in above if row is not header)
     declared = _declared(preamble, len(columns), sheet)
+    usual = quantity_named(titles, short_forms=len(set(titles)) == 1)
+    usual = (
+        usual
+        or (quantity_named([sheet.path.name]) if len(columns) == 1 else None)
+        or quantity_named([preamble])
+    )
     # ViewSpec names its column after the measurement, which is a better id than the file name.
     if declared or (len(columns) == 1 and not titles[0].lower().endswith(".asd")):
-        has_percent = any("%" in row.cell(columns[0]) for row in above)
+        about = [row.cell(columns[0]) for row in above if quantity] + titles
+        about += [line for line in preamble.splitlines() if quantity_named([line])]
+        has_percent = any("%" in text or "percent" in text.lower() for text in about)
         return Parsed(
             sheet.path,
             "table of one sample",
@@ -64,20 +72,25 @@ def parse_columns(
             unit=bands.unit,
             quantity=quantity,
             declared=declared,
-            usual_quantity=quantity_named(titles, short_forms=True)
-            or quantity_named([sheet.path.name])
-            or quantity_named([preamble]),
-            usual_scale=100 if has_percent and quantity else None,
+            usual_quantity=usual,
+            usual_scale=100 if has_percent and (quantity or usual) else None,
             notes=notes,
         )
+    # Where each sample has its own wavelength column, its name stands above that.
+    lefts = [fields[0].cell(column - 1) for column in columns] if fields else []
+    if len(set(titles)) == 1 and lefts and all(lefts) and not fields[0].cell(columns[0]):
+        titles, fields = lefts, fields[1:]
     table = text_table(
         ["id", *(row.cell(axis) for row in fields)],
-        [[stem(names[column]), *(row.cell(column) for row in fields)] for column in columns],
+        [
+            [stem(title), *(row.cell(n) for row in fields)]
+            for title, n in zip(titles, columns, strict=True)
+        ],
     )
     parsed = with_metadata(
         sheet, "samples in columns", values, bands, table, notation, options.id_column, notes
     )
-    return replace(parsed, usual_quantity=parsed.usual_quantity or quantity_named([preamble]))
+    return replace(parsed, usual_quantity=parsed.usual_quantity or usual)
 
 
 def _band_lines(
@@ -128,7 +141,8 @@ def _rows_above(
     for row in sheet.head[: layout.position]:
         # Titles, and metadata that stray commas put out of step with the columns, are of no use.
         is_aligned = 1 < len(row.trimmed()) <= width and not row.cells[0].startswith("#")
-        if is_aligned or row.cell(axis) == layout.title != "":
+        is_prose = sheet.delimiter == " " and any(cell.endswith(":") for cell in row.cells)
+        if not is_prose and (is_aligned or row.cell(axis) == layout.title != ""):
             rows.append(row)
 
     def rank(row: Row) -> tuple[bool, bool, bool]:
@@ -154,12 +168,24 @@ def _sample_columns(
     """Return the columns of spectra: not remarks, row numbers or repeats of the wavelengths."""
     rows = [row for row in sheet.head[layout.position :][:8] if not row.is_remark()]
     axis = [row.cell(layout.column) for row in rows]
+    bands = np.array([notation.number(name) for name in axis], dtype=float)
     columns = []
     for column, name in enumerate(names):
         cells = [row.cell(column) for row in rows]
         numbers = [notation.number(cell) for cell in cells]
         is_count = numbers[0] in (0, 1) and numbers == [numbers[0] + n for n in range(len(rows))]
-        if cells == axis or is_count or set(numbers) == {None} or not (name or any(cells)):
+        is_axis = (
+            AXIS_NAME.fullmatch(name)
+            and name != layout.title
+            and is_same_axis(np.array(numbers, dtype=float), bands)
+        )
+        if (
+            cells == axis
+            or is_axis
+            or is_count
+            or set(numbers) == {None}
+            or not (name or any(cells))
+        ):
             continue
         if name == layout.title != "":
             raise InputError(

@@ -47,7 +47,7 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
         return _settle(sheet, notation, across, down)
     if across:
         return across
-    if down and not _is_lab_sheet(sheet, down):
+    if down and not _is_lab_sheet(sheet, down, notation):
         return down
     prefix = "" if options.band_prefix is None else f" that start with {options.band_prefix!r}"
     raise NoSpectraError(
@@ -126,10 +126,11 @@ def _axis_in(sheet: Sheet, column: int, notation: Notation) -> tuple[int, BandCo
     )
 
 
-def _is_lab_sheet(sheet: Sheet, down: BandColumn) -> bool:
-    """Say whether a short column such as 201, 202, 203 has the title of a column of ids."""
+def _is_lab_sheet(sheet: Sheet, down: BandColumn, notation: Notation) -> bool:
+    """Say whether a column such as 201, 202, 203 is titled as ids, in a short or wordy table."""
     above = sheet.head[down.position - 1].cell(down.column) if down.position else ""
-    return not down.title and sheet.is_short and bool(_ID_TITLE.fullmatch(above))
+    has_words = any(notation.number(cell) is None for cell in sheet.head[down.position].cells[1:])
+    return not down.title and (sheet.is_short or has_words) and bool(_ID_TITLE.fullmatch(above))
 
 
 def _is_band_name(name: str, notation: Notation) -> bool:

@@ -13,7 +13,14 @@ from phytospec.io.metadata import text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.tables.bands import AXIS_NAME, MIN_BANDS, Bands, split_name, unit_named
+from phytospec.io.tables.bands import (
+    AXIS_NAME,
+    MIN_BANDS,
+    Bands,
+    is_same_axis,
+    split_name,
+    unit_named,
+)
 from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.layout import BandRow
 from phytospec.io.tables.parts import note_left_out, read_numbers, with_metadata
@@ -97,9 +104,5 @@ def _is_subheading(row: Row, bands: Bands, notation: Notation) -> bool:
     numbers = np.array(cells, dtype=np.float64)
     if cells.count(None) > 0.9 * len(cells) or _ABOUT_BANDS.fullmatch(row.cell(0)):
         return True
-    axis = bands.wavelengths
-    others = (
-        [1e7 / axis, 1e4 / axis, axis, axis * 1000, axis / 1000] if bands.has_wavelengths else []
-    )
     is_count = len(numbers) >= 10 and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    return is_count or any(np.allclose(numbers, other, rtol=0.006, atol=0) for other in others)
+    return is_count or (bands.has_wavelengths and is_same_axis(numbers, bands.wavelengths))

@@ -9,8 +9,10 @@ from phytospec.spectra import Quantity
 _UNIT = r"[\W_]*(?:[(\[].*[)\]]\W*)?"
 _RESULT = re.compile(rf"\W*(?:reflectance|transmittance|transmission|absorbance){_UNIT}", re.I)
 _SIGNAL = r"(?:[ _]?(?:signal|raw|intensity|counts|spectrum|scan))?" + _UNIT
-_SAMPLE = re.compile(rf"(?:sample|target|scope){_SIGNAL}", re.I)
-_REFERENCE = re.compile(rf"(?:dark|white|wr|ref|reference|white ref\w*|background){_SIGNAL}", re.I)
+_SAMPLE = re.compile(rf"(?:sample|target|scope|raw){_SIGNAL}", re.I)
+_REFERENCE = re.compile(
+    rf"(?:dark|light|white|wr|(?:white )?ref(?:erence)?|background){_SIGNAL}", re.I
+)
 _MOST_COLUMNS = 7
 
 
@@ -25,8 +27,10 @@ def is_ratio_of(prefix: str, others: Collection[str]) -> bool:
     return not is_raw and has_signals(others) and any(map(_SAMPLE.fullmatch, others))
 
 
-def scan_column(titles: Sequence[str], wanted: Quantity | None) -> tuple[int, Quantity] | None:
-    """Return which column to read and what it holds, unless the columns are different samples."""
+def scan_column(
+    titles: Sequence[str], wanted: Quantity | None
+) -> tuple[int, Quantity | None] | None:
+    """Return which column to read and, if known, its quantity; None for different samples."""
     if not 1 < len(titles) <= _MOST_COLUMNS:
         return None
     results = {
@@ -36,9 +40,12 @@ def scan_column(titles: Sequence[str], wanted: Quantity | None) -> tuple[int, Qu
     if len(set(results.values())) < len(results):
         return None
     offered = {quantity: n for n, quantity in results.items()}
-    if samples and has_signals(titles):
-        n_references = sum(bool(_REFERENCE.fullmatch(title)) for title in titles)
-        if results or len(titles) - n_references <= 2:
-            offered["counts"] = samples[0]
+    rest = [
+        n for n, title in enumerate(titles) if not (n in samples or _REFERENCE.fullmatch(title))
+    ]
+    if samples and has_signals(titles) and (results or len(rest) <= 1):
+        offered["counts"] = samples[0]
+        if rest and not results and wanted != "counts":
+            return rest[0], None
     order: tuple[Quantity | None, ...] = (wanted, *RESULTS, "counts")
     return next(((offered[name], name) for name in order if name and name in offered), None)

@@ -1,5 +1,7 @@
 """Tables whose bands have no names: a block of numbers, with or without a header."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -39,6 +41,10 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
         columns = [column for column in columns if column]
     names = [title or f"column_{n + 1}" for n, title in enumerate(titles)]
 
+    # Names such as spec_1, spec_2, ... set the bands apart from a few traits.
+    stems = Counter(re.sub(r"\d+", "", titles[column]) for column in columns).most_common(1)
+    if options.layout != "columns" and stems and stems[0][1] >= max(20, 0.8 * len(columns)):
+        columns = [n for n in columns if re.sub(r"\d+", "", titles[n]) == stems[0][0]]
     if strays := [n for n in options.meta_columns if not 1 <= abs(n) <= width]:
         raise InputError(f"{sheet.path}: has {width:,} columns, so no column {strays[0]}")
     # New samples may come without the lab values that stood beside the earlier ones.
