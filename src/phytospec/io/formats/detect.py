@@ -45,6 +45,8 @@ def parse_file(path: Path, options: ReadOptions) -> Parsed:
         if not earlier:
             raise
         parsed = _parse(path, replace(options, **earlier))
+    if not parsed.values.size:
+        raise InputError(f"{path}: holds no values; it is damaged or cut short")
     return with_one_quantity(parsed, options)
 
 

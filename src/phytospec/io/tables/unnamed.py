@@ -29,6 +29,9 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
     columns = [n for n in range(width) if _is_numbers([row.cell(n) for row in body], notation)]
     if not columns:
         raise NoSpectraError(f"{sheet.path}: has no column of numbers")
+    # A band that is empty throughout still has its place.
+    columns += [n for n in range(columns[0], columns[-1]) if not any(row.cell(n) for row in head)]
+    columns.sort()
     firsts = [notation.number(head[0].cell(column)) for column in columns]
     # pandas heads the columns that have no names with 0, 1, 2, ...
     is_count = (
