@@ -4,18 +4,27 @@
 # A stamp records what its stage ran on, for the result's provenance.json.
 
 stages:
+  steps:
+    desc: Records the optional keys of params.yaml, and the source of the steps that they name.
+    cmd: python -m stages.steps
+    always_changed: true
+    outs: [data/work/steps]
+
   prepare-pothos:
     foreach: ${pothos.datasets}
     do:
       cmd: python -m stages.prepare pothos
-      deps:
+      deps: &reading
         - data/sets/${item}
+        - data/work/steps/done
         - src/phytospec/datasets
         - src/phytospec/io
         - src/phytospec/imaging
         - src/phytospec/grid.py
+        - src/phytospec/quantity.py
+        - src/phytospec/scans.py
         - src/phytospec/spectra.py
-        - stages/prepare.py
+        - src/phytospec/validation/splits.py
         - src/phytospec/pipeline/prepare.py
       params: [pothos.data]
       outs:
@@ -27,14 +36,17 @@ stages:
       cmd: python -m stages.fit pothos
       deps:
         - data/work/pothos/${item}/data
+        - data/work/steps/pothos.json
         - src/phytospec/studies/pothos
         - src/phytospec/preprocessing
         - src/phytospec/selection
-        - src/phytospec/pls
-        - src/phytospec/grid.py
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/fit.py
+        - src/phytospec/pls
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [pothos.validation, pothos.methods]
       outs:
@@ -50,8 +62,8 @@ stages:
         - data/work/pothos/${item}/prepare.stamp
         - data/work/pothos/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/studies/pothos
-        - stages/report.py
+        - src/phytospec/drawing.py
+        - src/phytospec/studies/result.py
         - src/phytospec/pipeline/report.py
       params: [pothos.tracked]
       outs:
@@ -59,24 +71,21 @@ stages:
         - reports/studies/pothos/${item}/page.json: *committed
         - reports/studies/pothos/${item}/provenance.json: *committed
         - reports/studies/pothos/${item}/tables: *committed
-      plots:
-        - reports/studies/pothos/${item}/figures: *committed
       metrics:
         - reports/metrics/pothos/${item}: *committed
+        - reports/methods/pothos/${item}: *committed
+      plots:
+        - reports/plots/pothos/${item}/errors: &errors
+            {persist: true, cache: false, template: stages/errors.json, x: error, y: method}
+        - reports/plots/pothos/${item}/predictions: &predictions
+            {persist: true, cache: false, template: stages/predictions.json, x: measured, y: predicted}
+        - reports/studies/pothos/${item}/figures: *committed
 
   prepare-imisomap:
     foreach: ${imisomap.datasets}
     do:
       cmd: python -m stages.prepare imisomap
-      deps:
-        - data/sets/${item}
-        - src/phytospec/datasets
-        - src/phytospec/io
-        - src/phytospec/imaging
-        - src/phytospec/grid.py
-        - src/phytospec/spectra.py
-        - stages/prepare.py
-        - src/phytospec/pipeline/prepare.py
+      deps: *reading
       params: [imisomap.data]
       outs:
         - data/work/imisomap/${item}/data: *cached
@@ -87,12 +96,16 @@ stages:
       cmd: python -m stages.fit imisomap
       deps:
         - data/work/imisomap/${item}/data
+        - data/work/steps/imisomap.json
         - src/phytospec/studies/imisomap
         - src/phytospec/embedding
-        - src/phytospec/pls
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/fit.py
+        - src/phytospec/pls
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [imisomap.validation, imisomap.methods]
       outs:
@@ -108,8 +121,8 @@ stages:
         - data/work/imisomap/${item}/prepare.stamp
         - data/work/imisomap/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/studies/imisomap
-        - stages/report.py
+        - src/phytospec/drawing.py
+        - src/phytospec/studies/result.py
         - src/phytospec/pipeline/report.py
       params: [imisomap.tracked]
       outs:
@@ -117,24 +130,19 @@ stages:
         - reports/studies/imisomap/${item}/page.json: *committed
         - reports/studies/imisomap/${item}/provenance.json: *committed
         - reports/studies/imisomap/${item}/tables: *committed
-      plots:
-        - reports/studies/imisomap/${item}/figures: *committed
       metrics:
         - reports/metrics/imisomap/${item}: *committed
+        - reports/methods/imisomap/${item}: *committed
+      plots:
+        - reports/plots/imisomap/${item}/errors: *errors
+        - reports/plots/imisomap/${item}/predictions: *predictions
+        - reports/studies/imisomap/${item}/figures: *committed
 
   prepare-ramie:
     foreach: ${ramie.datasets}
     do:
       cmd: python -m stages.prepare ramie
-      deps:
-        - data/sets/${item}
-        - src/phytospec/datasets
-        - src/phytospec/io
-        - src/phytospec/imaging
-        - src/phytospec/grid.py
-        - src/phytospec/spectra.py
-        - stages/prepare.py
-        - src/phytospec/pipeline/prepare.py
+      deps: *reading
       params: [ramie.data]
       outs:
         - data/work/ramie/${item}/data: *cached
@@ -145,11 +153,17 @@ stages:
       cmd: python -m stages.fit ramie
       deps:
         - data/work/ramie/${item}/data
+        - data/work/steps/ramie.json
         - src/phytospec/studies/ramie
         - src/phytospec/screening.py
+        - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/fit.py
+        - src/phytospec/pls
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [ramie.validation, ramie.methods]
       outs:
@@ -165,8 +179,8 @@ stages:
         - data/work/ramie/${item}/prepare.stamp
         - data/work/ramie/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/studies/ramie
-        - stages/report.py
+        - src/phytospec/drawing.py
+        - src/phytospec/studies/result.py
         - src/phytospec/pipeline/report.py
       params: [ramie.tracked]
       outs:
@@ -174,24 +188,19 @@ stages:
         - reports/studies/ramie/${item}/page.json: *committed
         - reports/studies/ramie/${item}/provenance.json: *committed
         - reports/studies/ramie/${item}/tables: *committed
-      plots:
-        - reports/studies/ramie/${item}/figures: *committed
       metrics:
         - reports/metrics/ramie/${item}: *committed
+        - reports/methods/ramie/${item}: *committed
+      plots:
+        - reports/plots/ramie/${item}/errors: *errors
+        - reports/plots/ramie/${item}/predictions: *predictions
+        - reports/studies/ramie/${item}/figures: *committed
 
   prepare-eggplant:
     foreach: ${eggplant.datasets}
     do:
       cmd: python -m stages.prepare eggplant
-      deps:
-        - data/sets/${item}
-        - src/phytospec/datasets
-        - src/phytospec/io
-        - src/phytospec/imaging
-        - src/phytospec/grid.py
-        - src/phytospec/spectra.py
-        - stages/prepare.py
-        - src/phytospec/pipeline/prepare.py
+      deps: *reading
       params: [eggplant.data]
       outs:
         - data/work/eggplant/${item}/data: *cached
@@ -202,12 +211,16 @@ stages:
       cmd: python -m stages.autoencode eggplant
       deps:
         - data/work/eggplant/${item}/data
+        - data/work/steps/eggplant.preprocessing.json
         - src/phytospec/studies/eggplant
         - src/phytospec/autoencoder
         - src/phytospec/preprocessing
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/autoencode.py
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/autoencode.py
       params: [eggplant.validation, eggplant.autoencoder]
       outs:
@@ -220,13 +233,17 @@ stages:
       deps:
         - data/work/eggplant/${item}/data
         - data/work/eggplant/${item}/encodings
+        - data/work/steps/eggplant.json
         - src/phytospec/studies/eggplant
         - src/phytospec/preprocessing
         - src/phytospec/selection
-        - src/phytospec/pls
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/fit.py
+        - src/phytospec/pls
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [eggplant.validation, eggplant.methods]
       outs:
@@ -238,14 +255,14 @@ stages:
       cmd: python -m stages.report eggplant
       deps:
         - data/work/eggplant/${item}/data
-        - data/work/eggplant/${item}/encodings
         - data/work/eggplant/${item}/fits
         - data/work/eggplant/${item}/prepare.stamp
+        - data/work/eggplant/${item}/encodings
         - data/work/eggplant/${item}/autoencode.stamp
         - data/work/eggplant/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/studies/eggplant
-        - stages/report.py
+        - src/phytospec/drawing.py
+        - src/phytospec/studies/result.py
         - src/phytospec/pipeline/report.py
       params: [eggplant.tracked]
       outs:
@@ -253,24 +270,19 @@ stages:
         - reports/studies/eggplant/${item}/page.json: *committed
         - reports/studies/eggplant/${item}/provenance.json: *committed
         - reports/studies/eggplant/${item}/tables: *committed
-      plots:
-        - reports/studies/eggplant/${item}/figures: *committed
       metrics:
         - reports/metrics/eggplant/${item}: *committed
+        - reports/methods/eggplant/${item}: *committed
+      plots:
+        - reports/plots/eggplant/${item}/errors: *errors
+        - reports/plots/eggplant/${item}/predictions: *predictions
+        - reports/studies/eggplant/${item}/figures: *committed
 
   prepare-pueraria:
     foreach: ${pueraria.datasets}
     do:
       cmd: python -m stages.prepare pueraria
-      deps:
-        - data/sets/${item}
-        - src/phytospec/datasets
-        - src/phytospec/io
-        - src/phytospec/imaging
-        - src/phytospec/grid.py
-        - src/phytospec/spectra.py
-        - stages/prepare.py
-        - src/phytospec/pipeline/prepare.py
+      deps: *reading
       params: [pueraria.data]
       outs:
         - data/work/pueraria/${item}/data: *cached
@@ -281,11 +293,17 @@ stages:
       cmd: python -m stages.fit pueraria
       deps:
         - data/work/pueraria/${item}/data
+        - data/work/steps/pueraria.json
         - src/phytospec/studies/pueraria
         - src/phytospec/preprocessing
+        - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
         - src/phytospec/validation
-        - stages/fit.py
+        - src/phytospec/pls
+        - src/phytospec/case.py
+        - src/phytospec/grid.py
+        - src/phytospec/datasets/cases.py
+        - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [pueraria.validation, pueraria.methods]
       outs:
@@ -301,8 +319,8 @@ stages:
         - data/work/pueraria/${item}/prepare.stamp
         - data/work/pueraria/${item}/fit.stamp
         - src/phytospec/reporting
-        - src/phytospec/studies/pueraria
-        - stages/report.py
+        - src/phytospec/drawing.py
+        - src/phytospec/studies/result.py
         - src/phytospec/pipeline/report.py
       params: [pueraria.tracked]
       outs:
@@ -310,10 +328,13 @@ stages:
         - reports/studies/pueraria/${item}/page.json: *committed
         - reports/studies/pueraria/${item}/provenance.json: *committed
         - reports/studies/pueraria/${item}/tables: *committed
-      plots:
-        - reports/studies/pueraria/${item}/figures: *committed
       metrics:
         - reports/metrics/pueraria/${item}: *committed
+        - reports/methods/pueraria/${item}: *committed
+      plots:
+        - reports/plots/pueraria/${item}/errors: *errors
+        - reports/plots/pueraria/${item}/predictions: *predictions
+        - reports/studies/pueraria/${item}/figures: *committed
 
   compare:
     foreach: ${compare.datasets}
@@ -321,24 +342,28 @@ stages:
       cmd: python -m stages.compare
       deps:
         - data/sets/${item}
+        - data/work/steps/compare.json
         - src/phytospec/datasets
         - src/phytospec/io
         - src/phytospec/imaging
-        - src/phytospec/grid.py
-        - src/phytospec/spectra.py
         - src/phytospec/training
         - src/phytospec/prediction
         - src/phytospec/evaluation
         - src/phytospec/studies
         - src/phytospec/preprocessing
         - src/phytospec/selection
-        - src/phytospec/screening.py
         - src/phytospec/embedding
         - src/phytospec/autoencoder
         - src/phytospec/pls
         - src/phytospec/validation
         - src/phytospec/reporting
-        - stages/compare.py
+        - src/phytospec/case.py
+        - src/phytospec/drawing.py
+        - src/phytospec/grid.py
+        - src/phytospec/quantity.py
+        - src/phytospec/scans.py
+        - src/phytospec/screening.py
+        - src/phytospec/spectra.py
         - src/phytospec/pipeline/compare.py
       params:
         - compare.data
@@ -356,6 +381,10 @@ stages:
         - models/${item}: *cached
       metrics:
         - reports/metrics/compare/${item}: *committed
+        - reports/methods/compare/${item}: *committed
+      plots:
+        - reports/plots/compare/${item}/errors: *errors
+        - reports/plots/compare/${item}/predictions: *predictions
 
   summary:
     cmd: python -m stages.summarize
@@ -363,7 +392,7 @@ stages:
       - reports/studies
       - data/sets
       - src/phytospec/reporting
-      - stages/summarize.py
+      - src/phytospec/drawing.py
       - src/phytospec/pipeline/summarize.py
     outs:
       - reports/README.md: *committed
@@ -378,10 +407,3 @@ metrics:
 
 plots:
   - reports/protocols.png
-  - Published against leak-free error:
-      template: scatter
-      x: published
-      y:
-        reports/errors.csv: leak_free
-      x_label: Error under the published protocol
-      y_label: Leak-free error

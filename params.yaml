@@ -4,6 +4,8 @@
 pothos:
   datasets: [pothos-twin]  # folders in data/sets
   tracked: null  # the method in `dvc metrics`; null is the paper's own, BiPLS-SPA
+  preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
   data:
     seed: 0  # simulates the twin
     twin_objects: null  # leaves in the twin; null is the paper's 6
@@ -43,6 +45,8 @@ pothos:
 imisomap:
   datasets: [imisomap-twin]  # folders in data/sets
   tracked: null  # the method in `dvc metrics`; null is the paper's own, ImISOMAP
+  preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
   data:
     seed: 0  # simulates the twin
     twin_objects: null  # leaves in the twin; null is the paper's 55 and 59
@@ -62,6 +66,8 @@ imisomap:
 ramie:
   datasets: [ramie-twin]  # folders in data/sets
   tracked: null  # the method in `dvc metrics`; null is the paper's own, Chosen sub-band
+  preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, sklearn.svm.SVC]}
   data:
     seed: 0  # simulates the twin
     twin_objects: null  # plants in the twin; null is the paper's 215
@@ -82,6 +88,8 @@ ramie:
 eggplant:
   datasets: [eggplant-twin]  # folders in data/sets
   tracked: null  # the method in `dvc metrics`; null is the paper's own, CAE
+  preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
   data:
     seed: 0  # simulates the twin and draws pixels
     twin_objects: null  # samples in the twin; null is the paper's 102
@@ -117,6 +125,8 @@ eggplant:
 pueraria:
   datasets: [pueraria-twin]  # folders in data/sets
   tracked: null  # the method in `dvc metrics`; null is the paper's own, SVM PCA 30%
+  preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, sklearn.svm.SVC]}
   data:
     seed: 0  # simulates the twin and draws tiles
     twin_objects: 60  # slices in the twin; paper: null, which is 838
@@ -148,6 +158,8 @@ pueraria:
 
 compare:
   datasets: []  # folders in data/sets; every target gets a leaderboard and a model
+  preprocessing: null  # steps ahead of the stack and in place of the papers', such as [SNV]
+  pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
   data:
     seed: 0  # simulates a twin, and draws tiles and pixels
     twin_objects: null  # objects in a twin; null is the paper's number

@@ -8,20 +8,33 @@ from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.store import read_dataset
 from phytospec.errors import InputError
 from phytospec.pipeline import layout
+from phytospec.pipeline.provenance import files_under
+from phytospec.pipeline.queued import queued_from, require_copied
+from phytospec.pipeline.unlisted import named_files
 from phytospec.schema import read_yaml
 from phytospec.studies.catalogue import load_paper
-from phytospec.studies.study import Paper
+from phytospec.studies.study import Paper, Study
 
 
 def configured_study(name: str) -> Paper:
     study = load_paper(name, read_yaml(layout.PARAMS))
+    require_modules(study)
     study.all_methods()
     return study
+
+
+def require_modules(study: Study) -> None:
+    """Raise InputError if a queued run lacks a module or file that the study's steps need."""
+    if workspace := queued_from():
+        files = named_files(study.model_dump(exclude={"datasets"}), workspace)
+        require_copied(files.values(), workspace, "git")
 
 
 def dataset_folder(dataset: str) -> Path:
     """A data set's folder. Raises InputError if an edit in it could go unseen by DVC."""
     folder = layout.SETS / dataset
+    if workspace := queued_from():
+        require_copied(files_under(workspace / folder), workspace, "dvc")
     for path in folder.rglob("*"):
         if path.is_symlink() and path.is_dir():
             raise InputError(

@@ -8,9 +8,12 @@ PRESETS = Path("presets.yaml")
 VERSION = Path("phytospec-version.txt")
 SETS = Path("data/sets")
 WORK = Path("data/work")
+STEPS = WORK / "steps"
 MODELS = Path("models")
 REPORTS = Path("reports")
 METRICS = REPORTS / "metrics"
+METHODS = REPORTS / "methods"
+PLOTS = REPORTS / "plots"
 PROVENANCE = "provenance.json"
 
 
@@ -23,12 +26,13 @@ def result_folder(name: str, dataset: str) -> Path:
     return REPORTS / ("compare" if name == "compare" else f"studies/{name}") / dataset
 
 
-def metrics_folder(name: str, dataset: str) -> Path:
-    return METRICS / name / dataset
+def tracked_folders(name: str, dataset: str) -> tuple[Path, Path, Path]:
+    """What DVC shows of a result: its headlines, every method and verdict, and the plots' data."""
+    return METRICS / name / dataset, METHODS / name / dataset, PLOTS / name / dataset
 
 
-def result_folders(name: str, dataset: str) -> tuple[Path, Path]:
-    return result_folder(name, dataset), metrics_folder(name, dataset)
+def result_folders(name: str, dataset: str) -> tuple[Path, ...]:
+    return result_folder(name, dataset), *tracked_folders(name, dataset)
 
 
 def stored_results(root: Path) -> list[tuple[str, str]]:

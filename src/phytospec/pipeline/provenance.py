@@ -14,7 +14,7 @@ from typing import Any
 from phytospec.output import write_text
 from phytospec.parallel import checkpoints
 from phytospec.pipeline import layout
-from phytospec.schema import read_yaml
+from phytospec.pipeline.unlisted import Unlisted
 
 
 def files_under(path: Path) -> list[Path]:
@@ -50,16 +50,13 @@ class Fingerprints:
 
     def __init__(self, root: Path = Path()) -> None:
         self.root = root
-        self.stages = read_yaml(root / layout.PIPELINE)["stages"]
-        self.params = read_yaml(root / layout.PARAMS)
+        self.project = Unlisted(root)
+        self.project.require_watched()
+        self.chain = self.project.chain
         self._digests: dict[Path, str] = {}
 
-    def chain(self, name: str) -> list[str]:
-        """The stages of a study: the one named after it, and those named `<verb>-<study>`."""
-        return [stage for stage in self.stages if stage.rpartition("-")[2] == name]
-
     def of_stage(self, stage: str, dataset: str = "") -> str:
-        definition = self.stages[stage].get("do", self.stages[stage])
+        definition = self.project.stages[stage]
         paths = [Path(path.replace("${item}", dataset)) for path in definition["deps"]]
         inputs = {
             "command": definition["cmd"],
@@ -67,7 +64,8 @@ class Fingerprints:
             "files": {
                 path.as_posix(): self._digest(path)
                 for path in paths
-                if not (path.is_relative_to(layout.WORK) or path.is_relative_to(layout.REPORTS))
+                if path.parent == layout.STEPS
+                or not (path.is_relative_to(layout.WORK) or path.is_relative_to(layout.REPORTS))
             },
         }
         return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
@@ -91,14 +89,18 @@ class Fingerprints:
         write_text(json.dumps(record, indent=2) + "\n", folder / layout.PROVENANCE)
 
     def _param(self, key: str) -> Any:
-        value: Any = self.params
+        value: Any = self.project.params
         for part in key.split("."):
             value = value.get(part) if isinstance(value, dict) else None
         return value
 
     def _digest(self, path: Path) -> str:
         if path not in self._digests:
-            self._digests[path] = digest_files(self.root / path)
+            # A record is made afresh, since the stored one is only as new as the last run.
+            is_record = path.parent == layout.STEPS
+            self._digests[path] = (
+                self.project.record(path.stem) if is_record else digest_files(self.root / path)
+            )
         return self._digests[path]
 
 

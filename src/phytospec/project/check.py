@@ -12,11 +12,11 @@ from phytospec.errors import InputError
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.pipeline.version import version_record
-from phytospec.project.differences import differences
-from phytospec.project.overrides import override_params
+from phytospec.project.differences import Tolerances, differences, method_tolerances
 from phytospec.project.presets import listed_results
 from phytospec.project.scratch import copy_project
 from phytospec.project.tools import dvc, require_project
+from phytospec.schema import read_yaml
 
 Result = tuple[str, str]
 
@@ -38,21 +38,23 @@ def check_project(root: Path) -> Findings:
     available = [result for result in results if _has_data(root, result, findings)]
     with tempfile.TemporaryDirectory(prefix="phytospec-check-") as temporary:
         scratch = Path(temporary)
-        copy_project(root, scratch)
         lists: dict[str, list[str]] = {f"{name}.datasets": [] for name, _ in results}
         for name, dataset in available:
             lists[f"{name}.datasets"].append(dataset)
-        override_params(scratch, lists)
+        copy_project(root, scratch, lists)
         dvc(scratch, "repro", "--force")
-        folders = [folder for result in available for folder in layout.result_folders(*result)]
-        files = {file for folder in folders for file in _compared(folder, "**/*", root, scratch)}
+        tolerances = method_tolerances(read_yaml(root / layout.PARAMS))
+        studies = {
+            file: name
+            for name, dataset in available
+            for file in _result_files(name, dataset, root, scratch)
+        }
         if available == results:
-            files |= _compared(layout.REPORTS, "*", root, scratch)
-        for file in sorted(files):
-            findings.faults += [
-                f"{file.as_posix()}: {line}" for line in _compare(file, root, scratch)
-            ]
-        findings.n_files = len(files)
+            studies |= dict.fromkeys(_found(layout.REPORTS, "*.csv", root, scratch), "")
+        for file, name in sorted(studies.items()):
+            lines = _compare(file, root, scratch, tolerances, name)
+            findings.faults += [f"{file.as_posix()}: {line}" for line in lines]
+        findings.n_files = len(studies)
     return findings
 
 
@@ -90,18 +92,27 @@ def _has_data(root: Path, result: Result, findings: Findings) -> bool:
     return True
 
 
-def _compared(folder: Path, pattern: str, *roots: Path) -> set[Path]:
-    """The tables and metrics files in any copy of a folder."""
-    suffix = ".json" if folder.is_relative_to(layout.METRICS) else ".csv"
-    return {
-        file.relative_to(root) for root in roots for file in (root / folder).glob(pattern + suffix)
-    }
+def _result_files(name: str, dataset: str, *roots: Path) -> set[Path]:
+    """A result's tables and metrics. Verdicts are compared in the tables, beside their margins."""
+    headlines, methods, _ = layout.tracked_folders(name, dataset)
+    return (
+        _found(layout.result_folder(name, dataset), "**/*.csv", *roots)
+        | _found(headlines, "*.json", *roots)
+        | _found(methods, "**/*.json", *roots) - _found(methods, "claims/*.json", *roots)
+    )
 
 
-def _compare(file: Path, root: Path, scratch: Path) -> Iterator[str]:
+def _found(folder: Path, pattern: str, *roots: Path) -> set[Path]:
+    """The matching files in any copy of a folder."""
+    return {file.relative_to(root) for root in roots for file in (root / folder).glob(pattern)}
+
+
+def _compare(
+    file: Path, root: Path, scratch: Path, tolerances: Tolerances, study: str
+) -> Iterator[str]:
     if not (root / file).exists():
         yield "made by the rerun, but not among the results"
     elif not (scratch / file).exists():
         yield "among the results, but not made by the rerun"
     else:
-        yield from differences(root / file, scratch / file)
+        yield from differences(root / file, scratch / file, tolerances, study)

@@ -1,4 +1,7 @@
-"""Compare two copies of a table or metrics file, within the tolerances stated here."""
+"""Compare two copies of a table or metrics file, within the tolerances of its methods.
+
+A tolerance is a share of an error, or for figures between 0 and 1 a difference.
+"""
 
 import csv
 import json
@@ -6,11 +9,10 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-# Tolerances on the scale of the error: a share of the value, or for figures between 0 and 1 a
-# difference. A row gets a network's tolerance when one of its cells names the network.
-LINEAR = 1e-4
-NETWORKS = {"CAE": 0.15, "MLP": 0.05}
+from phytospec.evaluation.methods import EXACT
+from phytospec.studies.catalogue import load_paper, paper_names
 
 _SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
 # Figures that can lie near zero, and the column that gives their scale.
@@ -28,10 +30,25 @@ _KEY_COLUMNS = (
 )
 
 Row = Mapping[str, str]
+# By study and name of a method.
+Tolerances = Mapping[tuple[str, str], float]
 
 
-def differences(committed: Path, rerun: Path) -> Iterator[str]:
-    """Yield a line with the key and both values for each difference."""
+def method_tolerances(params: Mapping[str, Any]) -> Tolerances:
+    """The tolerance of each study's methods and families, also under their names in `compare`."""
+    tolerances = {}
+    for study in paper_names():
+        methods = load_paper(study, params if study in params else None).own_methods()
+        by_name = {method.family: method.tolerance for method in methods if method.family}
+        for name, tolerance in (by_name | {m.name: m.tolerance for m in methods}).items():
+            tolerances[study, name] = tolerances["compare", f"{study}: {name}"] = tolerance
+    return tolerances
+
+
+def differences(
+    committed: Path, rerun: Path, tolerances: Tolerances, study: str = ""
+) -> Iterator[str]:
+    """Yield a line with the key and both values for each difference. A row may name its study."""
     before, after = _read(committed), _read(rerun)
     if len(before) != len(after):
         yield f"rows: committed {len(before)}, rerun {len(after)}"
@@ -43,8 +60,9 @@ def differences(committed: Path, rerun: Path) -> Iterator[str]:
     # Rounding errors follow a column's large values, not each small one.
     floors = {name: 0.01 * max(abs(_number(row[name]) or 0) for row in before) for name in columns}
     for line, (old, new) in enumerate(zip(before, after, strict=True), start=2):
+        tolerance = _tolerance(old, tolerances, study or old.get("study", ""))
         for name in columns:
-            if not _agrees(name, old, new, floors[name]):
+            if not _agrees(name, old, new, tolerance, floors[name]):
                 key = name if committed.suffix == ".json" else f"{_place(old, line)}, {name}"
                 yield f"{key}: committed {old[name] or 'nothing'}, rerun {new[name] or 'nothing'}"
 
@@ -69,20 +87,19 @@ def _place(row: Row, line: int) -> str:
     return f"line {line} ({', '.join(names)})" if names else f"line {line}"
 
 
-def _tolerance(row: Row) -> float:
-    words = set(
-        re.findall(r"\w+", " ".join(row.get(name, "") for name in ("method", "favoured", "rival")))
-    )
-    return max((NETWORKS[name] for name in words & NETWORKS.keys()), default=LINEAR)
+def _tolerance(row: Row, tolerances: Tolerances, study: str) -> float:
+    """That of the least exact method in a row. A side of a claim may be the mean of several."""
+    sides = (name for side in ("favoured", "rival") for name in row.get(side, "").split(" + "))
+    return max(tolerances.get((study, name), EXACT) for name in (row.get("method", ""), *sides))
 
 
-def _agrees(name: str, old: Row, new: Row, floor: float) -> bool:
+def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bool:
     if old[name] == new[name]:
         return True
     if name.startswith("paper"):
         return False
     # The baseline in a metrics file is never a network, whatever the tracked method is.
-    tolerance = LINEAR if name == "baseline" else _tolerance(old)
+    tolerance = EXACT if name == "baseline" else tolerance
     if (margin := _number(old.get(f"{name}_margin", ""))) is not None:
         return margin <= tolerance  # a discrete choice may change only if it was that close
     if name.startswith("train_") and any(old[c] != new[c] for c in old if f"{c}_margin" in old):

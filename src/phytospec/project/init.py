@@ -10,6 +10,7 @@ from phytospec.blueprint import BLUEPRINT
 from phytospec.errors import InputError
 from phytospec.output import write_text
 from phytospec.pipeline import layout
+from phytospec.pipeline.provenance import files_under
 from phytospec.pipeline.version import version_record
 from phytospec.project.overrides import editing, override_params, read_preset
 from phytospec.project.presets import listed_results
@@ -75,7 +76,7 @@ def create_project(folder: Path, studies: Collection[str] = (), preset: str | No
 
 
 def _draft(draft: Path, left_out: set[str], preset: str | None) -> None:
-    scripts = (path.relative_to(BLUEPRINT) for path in BLUEPRINT.glob("stages/*.py"))
+    scripts = (path.relative_to(BLUEPRINT) for path in files_under(BLUEPRINT / "stages"))
     for path in (*map(Path, _COPIED), *scripts):
         _copy(BLUEPRINT / path, draft / path)
     _copy(BLUEPRINT / "pipeline.mk", draft / "Makefile")
@@ -109,7 +110,7 @@ def _adapt(stages: Any, left_out: set[str]) -> None:
         del stages[name]
     for stage in stages.values():
         definition = stage.get("do", stage)
-        kept = [path for path in definition["deps"] if not path.startswith("src/")]
+        kept = [path for path in definition.get("deps", []) if not path.startswith("src/")]
         definition["deps"] = [str(layout.VERSION), *kept]
         if "params" in definition:
             keys = definition["params"]

@@ -44,12 +44,23 @@ def override_params(root: Path, overrides: Mapping[str, Any]) -> None:
             *sections, last = key.split(".")
             if key.partition(".")[0] not in params:
                 continue
-            section = params
-            for part in (*sections, last):
-                if not isinstance(section, dict) or part not in section:
-                    raise InputError(f"{layout.PRESETS}: {layout.PARAMS} has no key {key}")
-                parent, section = section, section[part]
+            parent = params
+            for part in sections:
+                parent = parent.get(part) if isinstance(parent, dict) else None
+            if sections[1:] == ["pipelines"] and not parent:
+                parent = params[sections[0]]["pipelines"] = {}
+            if not isinstance(parent, dict) or not (last in parent or _is_optional(sections, last)):
+                raise InputError(f"{layout.PRESETS}: {layout.PARAMS} has no key {key}")
             if isinstance(value, list):
                 value = CommentedSeq(value)
                 value.fa.set_flow_style()  # on one line, ahead of its comment
             parent[last] = value
+
+
+def _is_optional(sections: list[str], key: str) -> bool:
+    """Whether `params.yaml` may lack a key."""
+    from phytospec.studies.compare.study import Compare
+    from phytospec.studies.study import Study
+
+    fields = (Compare if sections == ["compare"] else Study).model_fields
+    return sections[1:] == ["pipelines"] or (len(sections) == 1 and key in fields)

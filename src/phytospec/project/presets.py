@@ -5,7 +5,7 @@ from pathlib import Path
 
 from phytospec.output import replacing
 from phytospec.pipeline import layout
-from phytospec.project.overrides import override_params, read_preset
+from phytospec.project.overrides import read_preset
 from phytospec.project.scratch import copy_project
 from phytospec.project.tools import dvc, require_project
 from phytospec.schema import read_yaml
@@ -23,12 +23,11 @@ def run_preset(root: Path, name: str) -> Path:
     require_project(root, (layout.PIPELINE, layout.PARAMS, layout.PRESETS))
     overrides = read_preset(root, name)
     scratch = root / _SCRATCH / name
-    copy_project(root, scratch)
-    override_params(scratch, overrides)
+    copy_project(root, scratch, overrides)
     listed = listed_results(scratch)
     for result in set(layout.stored_results(scratch)) - set(listed):
         for folder in layout.result_folders(*result):
-            shutil.rmtree(scratch / folder)
+            shutil.rmtree(scratch / folder, ignore_errors=True)
     dvc(scratch, "repro")
     if not all(key.endswith(".datasets") for key in overrides):
         _replace(scratch / layout.REPORTS, root / _EXPORTS / name)

@@ -76,25 +76,6 @@ def write_result(
     )
 
 
-def headline_metrics(
-    study: Paper, data: Dataset, cases: Sequence[Case], results: Results
-) -> dict[str, dict[str, str | float]]:
-    """By file name, the tracked method's error under both protocols and the baseline's."""
-    method = study.tracked or study.proposed
-    metrics: dict[str, dict[str, str | float]] = {}
-    for case, name in zip(cases, file_names([c.label or c.target for c in cases]), strict=True):
-        errors = results.scores(case)["error"]
-        metrics[name or "target"] = {
-            "data": data.origin,
-            "method": method,
-            "measure": _error_name(case),
-            "published": errors[PUBLISHED, method],
-            "leak_free": errors[LEAK_FREE, method],
-            "baseline": errors[LEAK_FREE, study.baseline],
-        }
-    return metrics
-
-
 def _error_name(case: Case) -> str:
     return "RMSE" if case.task == "regression" else "error rate"
 

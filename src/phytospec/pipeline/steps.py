@@ -1,0 +1,23 @@
+"""Record what dvc.yaml cannot list. It always runs, so it loads no heavy library unasked."""
+
+import sys
+
+from phytospec.pipeline import layout
+from phytospec.pipeline.queued import queued_from, untracked
+from phytospec.pipeline.unlisted import Unlisted
+
+
+def run() -> None:
+    unlisted = Unlisted()
+    unlisted.require_watched()
+    layout.STEPS.mkdir(parents=True, exist_ok=True)
+    for name in unlisted.record_names():
+        (layout.STEPS / f"{name}.json").write_bytes(unlisted.record(name).encode())
+    (layout.STEPS / "done").touch()
+    if workspace := queued_from():
+        # DVC stops at a folder that is missing before its stage could say why.
+        for section in unlisted.sections.values():
+            for folder in (layout.SETS / str(name) for name in section.get("datasets") or []):
+                is_tracked = folder.exists() or folder.with_name(f"{folder.name}.dvc").exists()
+                if not is_tracked and (workspace / folder).exists():
+                    print(f"phytospec: {untracked(folder, 'dvc')}", file=sys.stderr)
