@@ -182,3 +182,10 @@ def test_a_cube_is_plotted_in_the_format_named(tmp_path, paint, name, start):
     savemat(tmp_path / "a.mat", {"cube": paint(0.03)})
     assert main(["inspect", str(tmp_path / "a.mat"), "--plot", str(tmp_path / name)]) == 0
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_arrays_on_two_scales_are_refused(tmp_path, paint, leaf):
+    for name, factor in (("a.mat", 1), ("b.mat", 100)):
+        savemat(tmp_path / name, {"cube": factor * paint(leaf)})
+    with pytest.raises(InputError, match="one scale"):
+        load_cubes(CubesSource(mask="all"), tmp_path, Sampling())

@@ -164,6 +164,11 @@ def _check_alike(parts: list[Spectra], cube: Cube) -> None:
             f"{cube.name}: its bands are not those of {first.meta['file'].iloc[0]}; "
             "put each camera's cubes under views"
         )
+    if (first.quantity == "reflectance") != (last.quantity == "reflectance"):
+        raise InputError(
+            f"{cube.name}: its values look like {last.quantity}, but those of "
+            f"{first.meta['file'].iloc[0]} like {first.quantity}; save all on one scale"
+        )
     check_size(cube, sum(map(len, parts)))
 
 
