@@ -1,13 +1,17 @@
 """Tables as people save them."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from phytospec.errors import InputError
 from phytospec.io import read_spectra, write_spectra
+from phytospec.io.text import decode
 
 
 @pytest.fixture
@@ -94,6 +98,13 @@ def test_a_table_saved_differently_gives_the_same_result(read, table, how):
 def test_excels_encodings(read, table, encoding, name):
     table.loc[0, "species"] = name
     assert_is_table(read(as_text(table).encode(encoding)), table)
+
+
+@given(st.text(st.characters(min_codepoint=128, codec="utf-8"), min_size=1, max_size=3))
+@example("茄")
+def test_utf8_is_never_taken_for_another_encoding(name):
+    text = f"id,kind,400,500,600\na,{name},0.1,0.2,0.3\n"
+    assert decode(text.encode(), Path("a.csv")) == text
 
 
 def test_encoding_can_be_named(read, table):
