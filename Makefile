@@ -12,7 +12,8 @@ include pipeline.mk
 setup repro quick public paper check test lint bench: $(READY)
 
 $(READY): requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("phytospec needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("phytospec needs Python 3.11, 3.12 or 3.13; name one, as in: make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import platform, sys; (sys.platform, platform.machine()) == ("darwin", "x86_64") and sys.exit("phytospec needs TensorFlow and numba, which have no builds for Intel Macs; on Apple silicon, use an arm64 Python")'
 	$(PYTHON) -m venv .venv
 	$(BIN)python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)python -m pip install --quiet --no-deps --no-build-isolation --editable .

@@ -13,18 +13,18 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/phytospec
-          key: public-data-${{ hashFiles('src/phytospec/datasets/public/registry.tsv') }}
+          key: public-data-${{ hashFiles('src/phytospec/datasets/public/registry.toml') }}
       - run: make setup
       - name: Metrics against the base branch
         if: github.event_name == 'pull_request'
