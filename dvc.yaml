@@ -20,6 +20,7 @@ stages:
         - src/phytospec/datasets
         - src/phytospec/io
         - src/phytospec/imaging
+        - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/quantity.py
         - src/phytospec/scans.py
@@ -37,7 +38,7 @@ stages:
       deps:
         - data/work/pothos/${item}/data
         - data/work/steps/pothos.json
-        - src/phytospec/studies/pothos
+        - src/phytospec/studies/pothos/study.py
         - src/phytospec/preprocessing
         - src/phytospec/selection
         - src/phytospec/evaluation
@@ -46,6 +47,7 @@ stages:
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
+        - src/phytospec/prediction/classes.py
         - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [pothos.validation, pothos.methods]
@@ -61,6 +63,7 @@ stages:
         - data/work/pothos/${item}/fits
         - data/work/pothos/${item}/prepare.stamp
         - data/work/pothos/${item}/fit.stamp
+        - src/phytospec/studies/pothos/exhibits.py
         - src/phytospec/reporting
         - src/phytospec/drawing.py
         - src/phytospec/studies/result.py
@@ -97,7 +100,8 @@ stages:
       deps:
         - data/work/imisomap/${item}/data
         - data/work/steps/imisomap.json
-        - src/phytospec/studies/imisomap
+        - src/phytospec/studies/imisomap/study.py
+        - src/phytospec/studies/imisomap/search.py
         - src/phytospec/embedding
         - src/phytospec/evaluation
         - src/phytospec/validation
@@ -105,6 +109,7 @@ stages:
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
+        - src/phytospec/prediction/classes.py
         - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [imisomap.validation, imisomap.methods]
@@ -120,6 +125,7 @@ stages:
         - data/work/imisomap/${item}/fits
         - data/work/imisomap/${item}/prepare.stamp
         - data/work/imisomap/${item}/fit.stamp
+        - src/phytospec/studies/imisomap/exhibits.py
         - src/phytospec/reporting
         - src/phytospec/drawing.py
         - src/phytospec/studies/result.py
@@ -154,7 +160,8 @@ stages:
       deps:
         - data/work/ramie/${item}/data
         - data/work/steps/ramie.json
-        - src/phytospec/studies/ramie
+        - src/phytospec/studies/ramie/study.py
+        - src/phytospec/studies/ramie/choices.py
         - src/phytospec/screening.py
         - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
@@ -163,6 +170,7 @@ stages:
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
+        - src/phytospec/prediction/classes.py
         - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [ramie.validation, ramie.methods]
@@ -178,6 +186,7 @@ stages:
         - data/work/ramie/${item}/fits
         - data/work/ramie/${item}/prepare.stamp
         - data/work/ramie/${item}/fit.stamp
+        - src/phytospec/studies/ramie/exhibits.py
         - src/phytospec/reporting
         - src/phytospec/drawing.py
         - src/phytospec/studies/result.py
@@ -212,7 +221,8 @@ stages:
       deps:
         - data/work/eggplant/${item}/data
         - data/work/steps/eggplant.preprocessing.json
-        - src/phytospec/studies/eggplant
+        - src/phytospec/studies/eggplant/study.py
+        - src/phytospec/studies/eggplant/encoder.py
         - src/phytospec/autoencoder
         - src/phytospec/preprocessing
         - src/phytospec/evaluation
@@ -234,7 +244,8 @@ stages:
         - data/work/eggplant/${item}/data
         - data/work/eggplant/${item}/encodings
         - data/work/steps/eggplant.json
-        - src/phytospec/studies/eggplant
+        - src/phytospec/studies/eggplant/study.py
+        - src/phytospec/studies/eggplant/encoder.py
         - src/phytospec/preprocessing
         - src/phytospec/selection
         - src/phytospec/evaluation
@@ -243,6 +254,7 @@ stages:
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
+        - src/phytospec/prediction/classes.py
         - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [eggplant.validation, eggplant.methods]
@@ -260,6 +272,7 @@ stages:
         - data/work/eggplant/${item}/encodings
         - data/work/eggplant/${item}/autoencode.stamp
         - data/work/eggplant/${item}/fit.stamp
+        - src/phytospec/studies/eggplant/exhibits.py
         - src/phytospec/reporting
         - src/phytospec/drawing.py
         - src/phytospec/studies/result.py
@@ -294,7 +307,7 @@ stages:
       deps:
         - data/work/pueraria/${item}/data
         - data/work/steps/pueraria.json
-        - src/phytospec/studies/pueraria
+        - src/phytospec/studies/pueraria/study.py
         - src/phytospec/preprocessing
         - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
@@ -303,6 +316,7 @@ stages:
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
+        - src/phytospec/prediction/classes.py
         - src/phytospec/studies/study.py
         - src/phytospec/pipeline/fit.py
       params: [pueraria.validation, pueraria.methods]
@@ -318,6 +332,7 @@ stages:
         - data/work/pueraria/${item}/fits
         - data/work/pueraria/${item}/prepare.stamp
         - data/work/pueraria/${item}/fit.stamp
+        - src/phytospec/studies/pueraria/exhibits.py
         - src/phytospec/reporting
         - src/phytospec/drawing.py
         - src/phytospec/studies/result.py

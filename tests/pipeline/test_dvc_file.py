@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from phytospec.blueprint import BLUEPRINT
-from phytospec.studies.catalogue import STUDIES, read_yaml
+from phytospec.pipeline.unlisted import Unlisted
+from phytospec.schema import read_yaml
+from phytospec.studies.catalogue import paper_names
 
+STUDIES = paper_names()
 SOURCE = BLUEPRINT / "src"
 PACKAGE = SOURCE / "phytospec"
 STAGES = {
@@ -19,14 +22,11 @@ STAGES = {
 PLUMBING = [
     PACKAGE / name
     for name in (
-        *("__init__.py", "blueprint.py", "errors.py", "output.py", "parallel", "spectra.py"),
-        *("datasets/dataset.py", "datasets/store.py", "studies/catalogue.py"),
-        *(
-            "pipeline/__init__.py",
-            "pipeline/inputs.py",
-            "pipeline/layout.py",
-            "pipeline/provenance.py",
-        ),
+        *("__init__.py", "arrays.py", "blueprint.py", "errors.py", "output.py", "schema.py"),
+        *("parallel", "io/wording.py", "datasets/dataset.py", "datasets/store.py"),
+        *("quantity.py", "spectra.py", "version.py", "prediction/record.py"),
+        *("studies/catalogue.py", "studies/params.py", "pipeline/__init__.py"),
+        *("pipeline/inputs.py", "pipeline/layout.py", "pipeline/provenance.py"),
     )
 ]
 
@@ -77,19 +77,23 @@ def not_listed(used, *stages):
 def test_a_study_depends_on_all_the_code_that_it_runs(study):
     chain = [stage for stage in STAGES if stage.endswith(study)]
     upstream = [stage for stage in chain if stage.startswith(("fit", "autoencode"))]
-    fitting = used_by(PACKAGE / "pipeline/fit.py", PACKAGE / f"studies/{study}.py")
+    fitting = used_by(PACKAGE / "pipeline/fit.py", PACKAGE / f"studies/{study}/study.py")
     assert not_listed(fitting, *upstream) == []
     loading = used_by(PACKAGE / "pipeline/prepare.py", *PACKAGE.glob("datasets/**/*.py"))
-    assert (
-        not_listed(loading - used_by(*PACKAGE.glob("reporting/style.py")), f"prepare-{study}") == []
-    )
-    reporting = used_by(PACKAGE / "pipeline/report.py", PACKAGE / f"exhibits/{study}.py")
+    assert not_listed(loading - {PACKAGE / "drawing.py"}, f"prepare-{study}") == []
+    reporting = used_by(PACKAGE / "pipeline/report.py", PACKAGE / f"studies/{study}/exhibits.py")
     assert not_listed(reporting, *chain) == []
 
 
 def test_compare_depends_on_all_the_code_that_it_runs():
-    used = used_by(PACKAGE / "pipeline/compare.py", *PACKAGE.glob("studies/*.py"))
+    used = used_by(PACKAGE / "pipeline/compare.py", *PACKAGE.glob("studies/*/study.py"))
     assert not_listed(used, "compare") == []
+
+
+def test_the_summary_depends_on_all_the_code_that_it_runs():
+    """What the studies run reaches it through their results."""
+    reports = [stage for stage in STAGES if stage.endswith(STUDIES[0])]
+    assert not_listed(used_by(PACKAGE / "pipeline/summarize.py"), "summary", *reports) == []
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -101,18 +105,18 @@ def test_a_study_depends_on_no_other_study(study):
 
 @pytest.mark.parametrize("name", [*STUDIES, "compare"])
 def test_every_parameter_is_watched(name):
-    watched = {
-        key for stage, spec in STAGES.items() if stage.endswith(name) for key in spec["params"]
-    }
-    section = read_yaml(BLUEPRINT / "params.yaml")[name]
-    assert {f"{name}.{key}" for key in section if key != "datasets"} <= watched
+    """By name, or else through the record that the steps stage makes."""
+    project = Unlisted(BLUEPRINT)
+    project.sections[name] |= {"preprocessing": ["SNV"], "pipelines": {"mine": ["PLSCV"]}}
+    project.require_watched()
+    assert {"preprocessing", "pipelines"} <= project.settings(name).keys()
 
 
 def test_every_source_dependency_exists():
     paths = {
         dep
         for stage in STAGES.values()
-        for dep in stage["deps"]
+        for dep in stage.get("deps", [])
         if dep.startswith(("src", "stages"))
     }
     assert [path for path in paths if not Path(BLUEPRINT, path).exists()] == []

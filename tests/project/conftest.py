@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from phytospec.blueprint import BLUEPRINT
+from phytospec.pipeline.layout import listed_results
 from phytospec.project.overrides import override_params, read_preset
-from phytospec.project.presets import listed_results
 from phytospec.project.scratch import copy_project
 
 
@@ -35,12 +35,9 @@ def run():
 def finished_project(tmp_path_factory, run):
     """A copy of this repository with a small ramie study as its one result, committed."""
     root = tmp_path_factory.mktemp("project")
-    copy_project(BLUEPRINT, root)
-    for description in root.glob("data/sets/*/dataset.yaml"):
-        source = description.resolve()
-        description.unlink()  # a link into the real repository
-        shutil.copy(source, description)
-    override_params(root, read_preset(BLUEPRINT, "quick"))
+    copy_project(BLUEPRINT, root, read_preset(BLUEPRINT, "quick"))
+    shutil.rmtree(root / "data/sets")  # links into the real repository
+    shutil.copytree(BLUEPRINT / "data/sets", root / "data/sets")
     others = {f"{name}.datasets": [] for name, _ in listed_results(root) if name != "ramie"}
     override_params(root, others | {"ramie.datasets": ["ramie-twin"]})
     run(root, "dvc", "repro")

@@ -40,7 +40,7 @@ def test_a_parameter_changed_without_a_rerun_fails_even_off_the_list(project, ru
 def test_a_changed_algorithm_fails_even_if_its_fingerprint_is_brought_up_to_date(
     project, run, edit
 ):
-    edit(project / "src/phytospec/studies/ramie.py", "int(rising.argmax()) + 1", "1")
+    edit(project / "src/phytospec/studies/ramie/choices.py", "int(rising.argmax()) + 1", "1")
     assert "behind the code" in run(project, "phytospec", "check", succeeds=False)
 
     fingerprints = Fingerprints(project)

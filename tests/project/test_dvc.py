@@ -43,7 +43,7 @@ def test_a_bad_parameter_stops_in_one_line_and_keeps_the_results(project, run, e
 
 
 def test_a_queued_experiment_uses_the_code_that_it_was_queued_with(project, run, edit):
-    source = project / "src/phytospec/studies/ramie.py"
+    source = project / "src/phytospec/studies/ramie/choices.py"
     edit(source, "int(rising.argmax()) + 1", "1")
     run(project, "dvc", "exp", "run", "--queue", "--name", "one", "-S", "ramie.methods.min_run=7")
     run(project, "git", "checkout", str(source))

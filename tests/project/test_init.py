@@ -8,7 +8,7 @@ from phytospec.errors import InputError
 from phytospec.pipeline.inputs import dataset_folder
 from phytospec.project.init import create_project
 from phytospec.project.overrides import override_params
-from phytospec.studies.catalogue import read_yaml
+from phytospec.schema import read_yaml
 
 NAME = "Bob's $(touch owned) leaves"
 CLASSES = ["=1+1", "<b>健康</b> | x"]

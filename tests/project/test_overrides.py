@@ -5,7 +5,8 @@ import pytest
 from phytospec.blueprint import BLUEPRINT
 from phytospec.errors import InputError
 from phytospec.project.overrides import override_params, read_preset
-from phytospec.studies.catalogue import STUDIES, load_study, read_yaml
+from phytospec.schema import read_yaml
+from phytospec.studies.catalogue import load_paper, paper_names
 
 LAYOUTS = [
     "a:\n  datasets: [x]  # note\n  seed: 0\n",
@@ -23,16 +24,21 @@ def test_a_list_is_replaced_however_it_was_laid_out(text, datasets, tmp_path):
     assert read_yaml(tmp_path / "params.yaml") == {"a": {"datasets": datasets, "seed": 0}}
 
 
-def test_an_unknown_key_is_refused(tmp_path):
-    (tmp_path / "params.yaml").write_text(LAYOUTS[0])
-    with pytest.raises(InputError, match=r"no key a\.sed"):
-        override_params(tmp_path, {"a.sed": 1})
+def test_a_new_key_is_added_and_an_unknown_one_is_refused_on_reading(tmp_path):
+    shutil.copy(BLUEPRINT / "params.yaml", tmp_path)
+    override_params(tmp_path, {"pothos.pipelines.mine": ["PLSCV"], "ramie.data.sed": 1})
+    params = read_yaml(tmp_path / "params.yaml")
+    assert load_paper("pothos", params).pipelines == {"mine": ["PLSCV"]}
+    with pytest.raises(InputError, match=r"ramie\.data\.sed'; did you mean 'seed'"):
+        load_paper("ramie", params)
+    with pytest.raises(InputError, match="seed is a value"):
+        override_params(tmp_path, {"ramie.data.seed.first": 1})
 
 
 @pytest.mark.parametrize("preset", read_yaml(BLUEPRINT / "presets.yaml"))
 def test_every_preset_gives_valid_parameters_and_known_data(preset, tmp_path):
     shutil.copy(BLUEPRINT / "params.yaml", tmp_path)
     override_params(tmp_path, read_preset(BLUEPRINT, preset))
-    for name in STUDIES:
-        for dataset in load_study(name, read_yaml(tmp_path / "params.yaml")).datasets:
+    for name in paper_names():
+        for dataset in load_paper(name, read_yaml(tmp_path / "params.yaml")).datasets:
             assert (BLUEPRINT / "data/sets" / dataset / "dataset.yaml").exists()

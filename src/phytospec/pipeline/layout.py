@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from phytospec.schema import read_yaml
+
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 PRESETS = Path("presets.yaml")
@@ -33,6 +35,16 @@ def tracked_folders(name: str, dataset: str) -> tuple[Path, Path, Path]:
 
 def result_folders(name: str, dataset: str) -> tuple[Path, ...]:
     return result_folder(name, dataset), *tracked_folders(name, dataset)
+
+
+def listed_results(root: Path) -> list[tuple[str, str]]:
+    """The (study or `compare`, data set) of every result that `params.yaml` asks for."""
+    return [
+        (name, str(dataset))
+        for name, section in read_yaml(root / PARAMS).items()
+        if isinstance(section, dict)
+        for dataset in section.get("datasets") or []
+    ]
 
 
 def stored_results(root: Path) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from phytospec.case import Case
 from phytospec.evaluation.evaluator import Results
 from phytospec.evaluation.folds import LEAK_FREE, PROTOCOLS
 from phytospec.io.wording import file_names
-from phytospec.output import replacing
+from phytospec.output import replacing, write_text
 from phytospec.pipeline import layout
 from phytospec.pipeline.inputs import prepared
 from phytospec.pipeline.provenance import Fingerprints
@@ -25,6 +25,9 @@ def run(name: str, dataset: str) -> None:
         write_result(
             folder, study, data, cases, results, masks=sorted(work.glob("data/masks/*.png"))
         )
+        if not any(folder.glob("figures/*")):
+            # DVC requires the folder, and git keeps no empty one.
+            write_text("", folder / "figures/.gitkeep")
         Fingerprints().write(name, dataset, folder)
         write_tracked(
             [_tracked(study, *named, results) for named in zip(names, cases, strict=True)],

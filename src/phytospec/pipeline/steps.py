@@ -13,7 +13,8 @@ def run() -> None:
     layout.STEPS.mkdir(parents=True, exist_ok=True)
     for name in unlisted.record_names():
         (layout.STEPS / f"{name}.json").write_bytes(unlisted.record(name).encode())
-    (layout.STEPS / "done").touch()
+    # It never changes, and only puts this stage ahead of those that read data.
+    (layout.STEPS / "done").write_bytes(b"done\n")
     if workspace := queued_from():
         # DVC stops at a folder that is missing before its stage could say why.
         for section in unlisted.sections.values():

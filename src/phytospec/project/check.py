@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from phytospec.datasets.description import read_description
-from phytospec.datasets.load import load_dataset
+from phytospec.datasets.load import load_views
 from phytospec.errors import InputError
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.pipeline.version import version_record
 from phytospec.project.differences import Tolerances, differences, method_tolerances
-from phytospec.project.presets import listed_results
+from phytospec.project.running import reproduce
 from phytospec.project.scratch import copy_project
-from phytospec.project.tools import dvc, require_project
+from phytospec.project.tools import require_project
 from phytospec.schema import read_yaml
 
 Result = tuple[str, str]
@@ -31,7 +31,7 @@ class Findings:
 def check_project(root: Path) -> Findings:
     """Check the project as it stands, with any uncommitted edits. It is only read."""
     require_project(root)
-    results = sorted({*listed_results(root), *layout.stored_results(root)})
+    results = sorted({*layout.listed_results(root), *layout.stored_results(root)})
     findings = Findings(faults=list(stale_results(root, results)))
     if findings.faults:
         return findings
@@ -42,7 +42,7 @@ def check_project(root: Path) -> Findings:
         for name, dataset in available:
             lists[f"{name}.datasets"].append(dataset)
         copy_project(root, scratch, lists)
-        dvc(scratch, "repro", "--force")
+        reproduce(scratch)
         tolerances = method_tolerances(read_yaml(root / layout.PARAMS))
         studies = {
             file: name
@@ -63,7 +63,7 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
     version = root / layout.VERSION
     if version.exists() and version.read_text(encoding="utf-8") != version_record():
         yield f"{layout.VERSION}: another version made the results; run dvc repro"
-    fingerprints, listed = Fingerprints(root), listed_results(root)
+    fingerprints, listed = Fingerprints(root), layout.listed_results(root)
     for result in results:
         folder = layout.result_folder(*result).as_posix()
         remedy = "run dvc repro" if result in listed else "rerun it (make public) or delete it"
@@ -76,11 +76,11 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
 
 
 def _has_data(root: Path, result: Result, findings: Findings) -> bool:
-    folder = root / layout.SETS / result[1]
-    if not read_description(folder / "dataset.yaml").public:
+    description = root / layout.SETS / result[1] / "dataset.yaml"
+    if not read_description(description).public:
         return True
     try:
-        load_dataset(folder)
+        load_views(description)
     except InputError as error:
         # In CI or with a mirror the data are meant to be there, so their absence must not pass.
         is_due = os.environ.get("CI") or os.environ.get("PHYTOSPEC_MIRROR")

@@ -13,7 +13,6 @@ from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import files_under
 from phytospec.pipeline.version import version_record
 from phytospec.project.overrides import editing, override_params, read_preset
-from phytospec.project.presets import listed_results
 from phytospec.project.tools import git
 from phytospec.schema import read_yaml
 from phytospec.studies.catalogue import paper_names, require_paper
@@ -89,7 +88,7 @@ def _draft(draft: Path, left_out: set[str], preset: str | None) -> None:
             del params[name]
     if preset:
         override_params(draft, read_preset(draft, preset))
-    datasets = {dataset for _, dataset in listed_results(draft)}
+    datasets = {dataset for _, dataset in layout.listed_results(draft)}
     for overrides in read_yaml(draft / layout.PRESETS).values():
         for key, value in overrides.items():
             if key.endswith(".datasets") and key.partition(".")[0] not in left_out:

@@ -38,7 +38,10 @@ def read_preset(root: Path, name: str) -> dict[str, Any]:
 
 
 def override_params(root: Path, overrides: Mapping[str, Any]) -> None:
-    """Set dotted keys in `params.yaml`, passing over the studies that the project lacks."""
+    """Set dotted keys in `params.yaml`, passing over the studies that the project lacks.
+
+    A key that the file lacks is added, as it may be optional. The stages refuse an unknown one.
+    """
     with editing(root / layout.PARAMS) as params:
         for key, value in overrides.items():
             *sections, last = key.split(".")
@@ -46,21 +49,11 @@ def override_params(root: Path, overrides: Mapping[str, Any]) -> None:
                 continue
             parent = params
             for part in sections:
-                parent = parent.get(part) if isinstance(parent, dict) else None
-            if sections[1:] == ["pipelines"] and not parent:
-                parent = params[sections[0]]["pipelines"] = {}
-            if not isinstance(parent, dict) or not (last in parent or _is_optional(sections, last)):
-                raise InputError(f"{layout.PRESETS}: {layout.PARAMS} has no key {key}")
+                if parent.get(part) is None:
+                    parent[part] = {}
+                if not isinstance(parent := parent[part], dict):
+                    raise InputError(f"{layout.PRESETS}: {key} cannot be set, as {part} is a value")
             if isinstance(value, list):
                 value = CommentedSeq(value)
                 value.fa.set_flow_style()  # on one line, ahead of its comment
             parent[last] = value
-
-
-def _is_optional(sections: list[str], key: str) -> bool:
-    """Whether `params.yaml` may lack a key."""
-    from phytospec.studies.compare.study import Compare
-    from phytospec.studies.study import Study
-
-    fields = (Compare if sections == ["compare"] else Study).model_fields
-    return sections[1:] == ["pipelines"] or (len(sections) == 1 and key in fields)

@@ -6,9 +6,9 @@ from pathlib import Path
 from phytospec.output import replacing
 from phytospec.pipeline import layout
 from phytospec.project.overrides import read_preset
+from phytospec.project.running import reproduce
 from phytospec.project.scratch import copy_project
 from phytospec.project.tools import dvc, require_project
-from phytospec.schema import read_yaml
 
 _SCRATCH = Path(".presets")
 _EXPORTS = Path("exports")
@@ -24,11 +24,11 @@ def run_preset(root: Path, name: str) -> Path:
     overrides = read_preset(root, name)
     scratch = root / _SCRATCH / name
     copy_project(root, scratch, overrides)
-    listed = listed_results(scratch)
+    listed = layout.listed_results(scratch)
     for result in set(layout.stored_results(scratch)) - set(listed):
         for folder in layout.result_folders(*result):
             shutil.rmtree(scratch / folder, ignore_errors=True)
-    dvc(scratch, "repro")
+    reproduce(scratch)
     if not all(key.endswith(".datasets") for key in overrides):
         _replace(scratch / layout.REPORTS, root / _EXPORTS / name)
         return root / _EXPORTS / name
@@ -41,16 +41,6 @@ def run_preset(root: Path, name: str) -> Path:
         shutil.copy(scratch / layout.VERSION, root / layout.VERSION)
     dvc(root, "repro", "--single-item", "summary")
     return root / layout.REPORTS
-
-
-def listed_results(root: Path) -> list[tuple[str, str]]:
-    """The (study or `compare`, data set) of every result that `params.yaml` asks for."""
-    return [
-        (name, str(dataset))
-        for name, section in read_yaml(root / layout.PARAMS).items()
-        if isinstance(section, dict)
-        for dataset in section.get("datasets") or []
-    ]
 
 
 def _replace(source: Path, target: Path) -> None:

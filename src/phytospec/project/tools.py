@@ -18,10 +18,10 @@ def git(folder: Path, *arguments: str) -> str:
     return done.stdout
 
 
-def dvc(folder: Path, *arguments: str) -> None:
+def dvc(folder: Path, *arguments: str, **variables: str) -> None:
     """Run DVC in a folder, with this environment's Python for the stages."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = os.environ | {"PATH": path}
+    environment = os.environ | {"PATH": path, **variables}
     if mirror := environment.get("PHYTOSPEC_MIRROR"):
         environment["PHYTOSPEC_MIRROR"] = str(Path(mirror).absolute())
     command = [sys.executable, "-m", "dvc", *arguments]
