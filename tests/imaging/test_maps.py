@@ -107,3 +107,7 @@ def test_a_map_replaces_no_input(tmp_path, model, scene, grid, write_cube):
     assert run(*command, tmp_path / "leaf") == 0
     assert open_cube(tmp_path / "leaf.npy").has_wavelengths
     assert cubes_in(tmp_path) == [tmp_path / "leaf.npy"]
+
+
+def test_compare_draws_the_masks_beside_its_model(model):
+    assert (model.parent / "masks/masks-1.png").read_bytes().startswith(b"\x89PNG")

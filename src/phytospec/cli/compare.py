@@ -78,6 +78,7 @@ def compare(arguments: argparse.Namespace) -> None:
 
 
 def _training_data(arguments: argparse.Namespace) -> "Dataset":
+    from phytospec.cli.cubes import mask_pictures
     from phytospec.datasets.load import dataset_of, load_dataset
     from phytospec.imaging import is_cube
     from phytospec.io import read_spectra
@@ -86,7 +87,8 @@ def _training_data(arguments: argparse.Namespace) -> "Dataset":
     path, targets = arguments.data, arguments.target
     choices = {name: getattr(arguments, name) for name in ("group", "task", "unit", "independent")}
     if described := description_of(arguments):
-        return load_dataset(described, targets=targets, **choices)
+        with mask_pictures(arguments.out / "masks", arguments.force) as pictures:
+            return load_dataset(described, pictures=pictures, targets=targets, **choices)
     if is_cube(path):
         raise InputError(f"{path}: is a cube; describe cubes and lab values in a dataset.yaml")
     spectra = read_spectra(path, **reading_options(arguments))

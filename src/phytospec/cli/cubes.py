@@ -1,6 +1,10 @@
 """The options that cubes take, and what `phytospec predict` does with a cube."""
 
 import argparse
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,6 +63,27 @@ def open_given_cube(
     # Only references, a scale or the values themselves make a cube reflectance.
     named = given.get("quantity", "reflectance")
     return cube if named == "reflectance" else replace(cube, quantity=named)
+
+
+@contextmanager
+def mask_pictures(folder: Path | None, force: bool) -> Iterator[Path | None]:
+    """Yield a place to draw masks in. The pictures reach `folder` even if some cube had no mask."""
+    from phytospec.output import claiming, replacing
+
+    if folder is None:
+        yield None
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Path(scratch)
+        finally:
+            drafts = {folder / draft.name: draft for draft in Path(scratch).iterdir()}
+            with claiming(list(drafts), [], force, "inspect --masks"):
+                for path, draft in drafts.items():
+                    with replacing(path) as made:
+                        shutil.copyfile(draft, made)
+            if drafts:
+                print(f"Drew the masks in {folder}.", flush=True)
 
 
 def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":

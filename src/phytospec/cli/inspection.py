@@ -1,16 +1,13 @@
 """What `phytospec inspect` prints and draws."""
 
 import argparse
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from phytospec.cli.cubes import cube_options, open_given_cube
+from phytospec.cli.cubes import cube_options, mask_pictures, open_given_cube
+from phytospec.cli.data import refuse_options
 from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
 from phytospec.grid import segments
@@ -19,7 +16,7 @@ from phytospec.io import read_spectra
 from phytospec.io.checks import suspicions
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.wording import counted, named
-from phytospec.output import claiming, replacing
+from phytospec.output import claiming
 from phytospec.spectra import Spectra
 
 _MOST_COLUMNS = 40
@@ -34,9 +31,9 @@ def inspect(arguments: argparse.Namespace) -> str:
     if arguments.mask and not arguments.masks:
         raise InputError("--mask says how to find the masks; add --masks DIR to draw them")
     is_described = path.suffix in (".yaml", ".yml") or (path / "dataset.yaml").is_file()
-    with _mask_sheets(arguments.masks, arguments.force) as pictures:
+    with mask_pictures(arguments.masks, arguments.force) as pictures:
         if is_described and not (given and path.is_dir()):
-            _refuse_options(path, given, "takes its settings from the description")
+            refuse_options(path, "says itself how to read its files", given)
             lines, views = _dataset(path, pictures)
         elif is_cube(path):
             lines, views = _cube(open_given_cube(path, arguments))
@@ -44,7 +41,7 @@ def inspect(arguments: argparse.Namespace) -> str:
         elif path.is_dir() and (pictures or cube_options(arguments)):
             lines, views = _cube_folder(arguments, pictures), {}
         else:
-            _refuse_options(path, cube_options(arguments), "is not a cube")
+            refuse_options(path, "is not a cube", cube_options(arguments))
             try:
                 spectra = read_spectra(path, **options)
                 lines, views = _spectra(spectra, spectra.notes), {"": spectra}
@@ -52,35 +49,11 @@ def inspect(arguments: argparse.Namespace) -> str:
                 lines, views = _cube_folder(arguments, None, refusal), {}
         if pictures and not any(pictures.iterdir()):
             raise InputError(f"{path}: has no cubes, so there are no masks to draw")
-    if arguments.masks:
-        lines += ["", f"Drew the masks in {arguments.masks}."]
     if plot:
         with claiming([plot], [], arguments.force, "inspect"):
             _draw(views, path.resolve().name, plot)
         lines += ["", f"Wrote {plot}."]
     return "\n".join([str(path), *lines])
-
-
-def _refuse_options(path: Path, names: list[str], reason: str) -> None:
-    if names:
-        raise InputError(f"{path}: {reason}, so these options do not apply: {named(names)}")
-
-
-@contextmanager
-def _mask_sheets(folder: Path | None, force: bool) -> Iterator[Path | None]:
-    """Yield a place to draw in. The sheets reach `folder` even if some cube had no mask."""
-    if folder is None:
-        yield None
-        return
-    with tempfile.TemporaryDirectory() as drafts:
-        try:
-            yield Path(drafts)
-        finally:
-            sheets = {folder / sheet.name: sheet for sheet in Path(drafts).iterdir()}
-            with claiming(list(sheets), [], force, "inspect"):
-                for path, sheet in sheets.items():
-                    with replacing(path) as made:
-                        shutil.copyfile(sheet, made)
 
 
 def _dataset(path: Path, pictures: Path | None) -> tuple[list[str], dict[str, Spectra]]:

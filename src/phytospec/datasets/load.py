@@ -42,7 +42,7 @@ def load_dataset(
         The description or its folder. The data set takes the folder's name.
     sampling : Sampling
     pictures : Path or None
-        A folder in which to draw the mask of each of a user's cubes.
+        A folder in which to draw the mask of each cube.
     targets : sequence of str
         The targets to keep, or other columns to predict; by default all that are described.
     group, task, unit, independent
@@ -149,4 +149,7 @@ def _measure(
     # Imported by name, so that only a twin pays for loading the leaf model.
     name = f"twins.{description.twin}" if description.twin else f"public.{description.public}"
     source = import_module(f"phytospec.datasets.{name.replace('-', '_')}")
-    return source.load(validated(source.Recipe, description.recipe, f"{path}: recipe"), sampling)
+    recipe = validated(source.Recipe, description.recipe, f"{path}: recipe")
+    if description.public == "seeds":  # the one download whose cubes are masked
+        return source.load(recipe, sampling, pictures)
+    return source.load(recipe, sampling)

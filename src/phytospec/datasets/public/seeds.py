@@ -1,6 +1,7 @@
 """Close-range SWIR cubes of 56 single seeds from four lots, with their oil content."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
 from pydantic import PositiveInt
@@ -20,11 +21,11 @@ class Recipe(Block):
     tile_size: PositiveInt = 5
 
 
-def load(recipe: Recipe, sampling: Sampling) -> Measurements:
+def load(recipe: Recipe, sampling: Sampling, pictures: Path | None = None) -> Measurements:
     """Read the cubes as a user's own are read. A cube is called `<lot>_<seed>`."""
     sheet = public_file("seeds/oil.xlsx")
     source = CubesSource(labels=sheet.name, pattern="{lot}_*", **recipe.model_dump())
-    measured = load_cubes(source, sheet.parent, sampling)
+    measured = load_cubes(source, sheet.parent, sampling, pictures)
     views = {
         name: replace(view, meta=view.meta.rename(columns={"Oil_Content": "oil"}))
         for name, view in measured.views.items()
