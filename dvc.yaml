@@ -363,6 +363,7 @@ stages:
         - src/phytospec/imaging
         - src/phytospec/training
         - src/phytospec/prediction
+        - src/phytospec/priors
         - src/phytospec/evaluation
         - src/phytospec/studies
         - src/phytospec/preprocessing
@@ -400,6 +401,18 @@ stages:
       plots:
         - reports/plots/compare/${item}/errors: *errors
         - reports/plots/compare/${item}/predictions: *predictions
+
+  leaf-prior:
+    desc: Builds the prior that ships in the package. It reads all public campaigns, so it is frozen.
+    frozen: true
+    cmd: python -m stages.prior
+    deps:
+      - src/phytospec/datasets
+      - src/phytospec/priors/building.py
+      - src/phytospec/priors/leaves.py
+      - src/phytospec/priors/synthesis.py
+    outs:
+      - src/phytospec/priors/leaves.npz: *committed
 
   summary:
     cmd: python -m stages.summarize

@@ -160,6 +160,7 @@ compare:
   datasets: []  # folders in data/sets; every target gets a leaderboard and a model
   preprocessing: null  # steps ahead of the stack and in place of the papers', such as [SNV]
   pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
+  prior: null  # lma, nitrogen, chlorophyll, water or a model file; or one a target, as {N: nitrogen}
   data:
     seed: 0  # simulates a twin, and draws tiles and pixels
     twin_objects: null  # objects in a twin; null is the paper's number

@@ -17,6 +17,8 @@ _HOMES = {
     "ModelSet": "phytospec.prediction.model",
     "load_model": "phytospec.prediction.model_file",
     "save_model": "phytospec.prediction.model_file",
+    "estimate": "phytospec.priors.estimating",
+    "choose": "phytospec.priors.choosing",
     "evaluate": "phytospec.evaluation.new_data",
 }
 __all__ = list(_HOMES)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phytospec.cli.data import about, add_command, description_of, input_paths
+from phytospec.cli.priors import PRIOR_HELP
 from phytospec.cli.reading import reading_options
 from phytospec.errors import InputError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from phytospec.datasets.dataset import Dataset
 
 _SHOWN_METHODS = 10
+_ALWAYS_SHOWN = ("baseline", "preprocessed-pls", "stack", "prior", "earlier model")
 _OPTIONS = ("save", "papers", "autoencoder", "positive", "threshold", "prevalence", "folds", "seed")
 
 
@@ -30,7 +32,8 @@ def _add(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for the model, tables and report")
     add("--task", choices=("regression", "classification"), help="by default, from the target")
     add("--unit", action="append", default=[], help="the target's unit; one for all or for each")
-    add("--save", metavar="METHOD", help="any method on the leaderboard (stack)")
+    add("--prior", action="append", default=[], help=f"start from {PRIOR_HELP}; one a target")
+    add("--save", metavar="METHOD", help="any method on the leaderboard (stack, or prior)")
     add("--folds", type=int, metavar="N", help="outer folds (5)")
     add("--seed", type=int, metavar="N", help="draws the folds (0)")
     add("--papers", nargs="*", metavar="STUDY", help="only these studies' methods; none if empty")
@@ -54,16 +57,18 @@ def compare(arguments: argparse.Namespace) -> None:
         sys.path.append(str(arguments.params.absolute().parent))  # for the user's own modules
     dataset = _training_data(arguments)
     inputs = [*input_paths(arguments), arguments.params]
+    inputs += [path / "model" if path.is_dir() else path for path in map(Path, arguments.prior)]
     with folder.claiming_folder(arguments.out, dataset.targets, inputs, arguments.force):
         options = {name: getattr(arguments, name) for name in _OPTIONS}
+        options["prior"] = _priors(arguments.prior, list(dataset.targets))
         with about(arguments.data):
             found = comparison.compare(dataset, view=arguments.view, params=params, **options)
         folder.write_files(found, arguments.out)
 
-    print(*wording.left_out(found), *found.notes, sep="\n")
+    print(dataset.grouping, *wording.left_out(found), *wording.other_notes(found), sep="\n")
     for finding in found.findings:
         board = wording.shown_leaderboard(finding)
-        shown = finding.leaderboard["method"].isin([finding.saved, "baseline"])
+        shown = finding.leaderboard["method"].isin([finding.saved, *_ALWAYS_SHOWN])
         board = board[shown | (board.index < _SHOWN_METHODS)].iloc[:, [0, 1, 2, 5, 6]]
         print(
             f"\n{finding.case.task.capitalize()} of {finding.case.target!r}; "
@@ -75,6 +80,14 @@ def compare(arguments: argparse.Namespace) -> None:
         )
     seconds = time.perf_counter() - start
     print(f"Wrote {', '.join(folder.FILES)} to {arguments.out}, in {seconds:.0f} s.")
+
+
+def _priors(given: list[str], targets: list[str]) -> str | dict[str, str] | None:
+    if len(given) < 2:
+        return next(iter(given), None)
+    if len(given) != len(targets):
+        raise InputError(f"there are {len(given)} priors; give one for each target, in their order")
+    return dict(zip(targets, given, strict=True))
 
 
 def _training_data(arguments: argparse.Namespace) -> "Dataset":

@@ -2,12 +2,15 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from phytospec.cli.reading import add_reading_options, reading_options
 from phytospec.errors import InputError
+
+if TYPE_CHECKING:
+    from phytospec.spectra import Spectra
 
 
 def add_command(
@@ -64,3 +67,39 @@ def about(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def spectra_in(
+    arguments: argparse.Namespace,
+    reading: dict[str, Any] | None = None,
+    targets: list[str] | None = None,
+) -> "Spectra":
+    """DATA, read as a model's training files were if that `reading` is given."""
+    from phytospec.io import read_spectra, reading_for
+    from phytospec.io.wording import named
+
+    if not (path := description_of(arguments)):
+        options = reading_for(reading or {}, reading_options(arguments))
+        return read_spectra(arguments.data, **options)
+
+    from phytospec.datasets.cases import choose_name
+    from phytospec.datasets.load import load_dataset, load_views
+
+    views = load_views(path) if targets is None else load_dataset(path, targets=targets).views
+    with about(path):
+        if len(views) > 1 and not arguments.view:
+            raise InputError(f"there are several views; choose one of {named(views)} with --view")
+        return views[choose_name("view", arguments.view or next(iter(views)), views)]
+
+
+def claiming_table(
+    arguments: argparse.Namespace, purpose: str, model: Path | None = None
+) -> AbstractContextManager[None]:
+    """Refuse an --out that is no CSV, or that would replace DATA, the model or another's file."""
+    from phytospec.output import claiming
+
+    outputs = [arguments.out] if arguments.out else []
+    if outputs and arguments.out.suffix.lower() not in (".csv", ""):
+        raise InputError(f"{arguments.out}: the table is written as CSV; end the name in .csv")
+    model = model / "model" if model and model.is_dir() else model
+    return claiming(outputs, [model, *input_paths(arguments)], arguments.force, purpose)

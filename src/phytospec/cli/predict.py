@@ -2,18 +2,15 @@
 
 import argparse
 import sys
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phytospec.cli.cubes import add_cube_options, cube_options, predict_cube
-from phytospec.cli.data import about, add_command, description_of, input_paths, refuse_options
-from phytospec.cli.reading import reading_options
+from phytospec.cli.data import about, add_command, claiming_table, refuse_options, spectra_in
 from phytospec.errors import InputError
 
 if TYPE_CHECKING:
     from phytospec.prediction.model import Model, ModelSet
-    from phytospec.spectra import Spectra
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -58,8 +55,8 @@ def predict(arguments: argparse.Namespace) -> None:
             predict_cube(model, arguments)
         return
     refuse_options(arguments.data, "is not a cube", cube_options(arguments))
-    with _claiming_table(arguments, f"predict {', '.join(targets)}"):
-        spectra = _spectra_for(saved.models[0], arguments)
+    with claiming_table(arguments, f"predict {', '.join(targets)}", arguments.model):
+        spectra = spectra_in(arguments, saved.models[0].reading)
         with about(arguments.data):
             table, notes = saved.predict_table(spectra)
         write_csv(table, out)
@@ -81,8 +78,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
         models = tuple(by_target[column] for column in columns)
     if len(columns) != len(models):
         raise InputError(f"give a --target for each of the model's: {', '.join(by_target)}")
-    with _claiming_table(arguments, f"evaluate {', '.join(columns)}"):
-        spectra = _spectra_for(models[0], arguments, columns)
+    with claiming_table(arguments, f"evaluate {', '.join(columns)}", arguments.model):
+        spectra = spectra_in(arguments, models[0].reading, columns)
         with about(arguments.data):
             found = [new_data.evaluate(m, spectra, c) for m, c in zip(models, columns, strict=True)]
         if arguments.out:
@@ -103,34 +100,3 @@ def _load(arguments: argparse.Namespace) -> "Model | ModelSet":
     if arguments.trust:
         sys.path.append(str(Path.cwd()))  # for the user's own modules
     return load_model(arguments.model, arguments.trust)
-
-
-def _spectra_for(
-    model: "Model", arguments: argparse.Namespace, targets: list[str] | None = None
-) -> "Spectra":
-    """DATA, read as the model's training files were."""
-    from phytospec.io import read_spectra, reading_for
-    from phytospec.io.wording import named
-
-    if not (path := description_of(arguments)):
-        options = reading_for(model.reading, reading_options(arguments))
-        return read_spectra(arguments.data, **options)
-
-    from phytospec.datasets.cases import choose_name
-    from phytospec.datasets.load import load_dataset, load_views
-
-    views = load_views(path) if targets is None else load_dataset(path, targets=targets).views
-    with about(path):
-        if len(views) > 1 and not arguments.view:
-            raise InputError(f"there are several views; choose one of {named(views)} with --view")
-        return views[choose_name("view", arguments.view or next(iter(views)), views)]
-
-
-def _claiming_table(arguments: argparse.Namespace, purpose: str) -> AbstractContextManager[None]:
-    from phytospec.output import claiming
-
-    outputs = [arguments.out] if arguments.out else []
-    if outputs and arguments.out.suffix.lower() not in (".csv", ""):
-        raise InputError(f"{arguments.out}: predictions are written as CSV; end the name in .csv")
-    model = arguments.model / "model" if arguments.model.is_dir() else arguments.model
-    return claiming(outputs, [model, *input_paths(arguments)], arguments.force, purpose)

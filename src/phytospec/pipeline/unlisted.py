@@ -90,6 +90,7 @@ def named_files(settings: Mapping[str, Any], root: Path) -> dict[str, Path]:
 
         modules += [kind.__module__ for name, kind in own_estimators().items() if name in steps]
     # Unlike Path.is_file, this takes any text.
+    words += [f"{word}/model" for word in _words(settings.get("prior"))]  # a folder of compare
     files = {word: root / word for word in words if os.path.isfile(root / word)}  # noqa: PTH113
     return source_files(modules, root) | files
 

@@ -18,11 +18,18 @@ def fingerprints_of(spectra: Floats) -> Floats:
 
 def are_among(spectra: Floats, known: Floats) -> NDArray[np.bool_]:
     """Which of (n_samples, n_bands) spectra have one of the `known` fingerprints."""
+    return nearest_known(spectra, known)[1]
+
+
+def nearest_known(spectra: Floats, known: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """For each spectrum the position of the nearest fingerprint, and whether that is its own."""
     from scipy.spatial import KDTree
 
-    tree = KDTree(known := np.unique(known, axis=0))
+    known, positions = np.unique(known, axis=0, return_index=True)
+    tree = KDTree(known)
     usual_gap = np.median(tree.query(known, k=2)[0][:, 1])
     # Along few bands, or in a dense cloud, strangers come nearer by chance.
     reach = usual_gap * (_SAME if spectra.shape[1] >= _N_NUMBERS else 1e-4)
     complete = np.isfinite(spectra).all(axis=1)
-    return complete & (tree.query(fingerprints_of(np.nan_to_num(spectra)))[0] <= reach)
+    gaps, nearest = tree.query(fingerprints_of(np.nan_to_num(spectra)))
+    return positions[nearest], complete & (gaps <= reach)

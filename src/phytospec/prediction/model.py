@@ -12,6 +12,7 @@ from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths, resample
 from phytospec.io.splices import correct_splices, corrected_splices
 from phytospec.io.wording import band_runs, named, spectra_count
+from phytospec.prediction.carried import PriorPredictor
 from phytospec.prediction.classes import Calling
 from phytospec.prediction.frames import beside, spectra_of
 from phytospec.prediction.predictor import Predictor, in_blocks
@@ -62,6 +63,9 @@ class Model(Record):
         The class shares that the probabilities were learnt at.
     fingerprints : (n_samples, 8) or None
         Of the training spectra.
+    ids, values
+        Of a regression's training rows, then of its prior's if that was a model. By these a later
+        comparison knows a sample that is scanned again.
     """
 
     version: str
@@ -79,10 +83,12 @@ class Model(Record):
     intervals: ErrorBand | None
     domain: Domain
     pipeline: Steps = None
-    predictor: Predictor | None
+    predictor: PriorPredictor | Predictor | None
     calling: Calling = Calling()
     shares: Array | None = None
     fingerprints: Array | None = None
+    ids: tuple[str, ...] = ()
+    values: Array | None = None
     pixels: PixelModel | None = None
 
     @property
@@ -305,6 +311,10 @@ class Model(Record):
         require_shape("mean", domain.mean, self.inputs(self.wavelengths).size)
         require_shape("variances", domain.variances, domain.variances.size)
         require_shape("components", domain.components, len(domain.mean), len(domain.variances))
+        if self.values is not None:
+            require_shape("values", self.values, len(self.ids))
+            if self.fingerprints is None or len(self.fingerprints) > len(self.ids):
+                raise ValueError("its fingerprints and its lab values do not match")
         if self.shares is not None:
             require_shape("shares", self.shares, len(self.classes))
         if predictor:

@@ -105,6 +105,7 @@ def _copy(source: Path, target: Path) -> None:
 
 def _adapt(stages: Any, left_out: set[str]) -> None:
     """Drop some studies, and let the rest depend on the installed package in place of `src/`."""
+    del stages["leaf-prior"]
     for name in [name for name in stages if name.rpartition("-")[2] in left_out]:
         del stages[name]
     for stage in stages.values():

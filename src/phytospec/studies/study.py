@@ -77,10 +77,13 @@ class Study(Params):
         seeded = replace(case, seed=settings.seed)
         return leak_free_folds(seeded, settings.outer_folds, settings.inner_folds)
 
+    def samples_needed(self) -> int:
+        return self.fewest_samples
+
     def check(self, case: Case) -> None:
         """Raise InputError if the case is too small or too uniform."""
         for what, found, fewest in (
-            ("sample", len(case.y), self.fewest_samples),
+            ("sample", len(case.y), self.samples_needed()),
             ("band", case.X.shape[1], self.fewest_bands),
         ):
             if found < fewest:

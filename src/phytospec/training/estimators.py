@@ -1,4 +1,4 @@
-"""The stack, the baseline and the ten-band model as scikit-learn estimators."""
+"""The stack, both kinds of PLS and the ten-band model as scikit-learn estimators."""
 
 from typing import Any, ClassVar, Self
 
@@ -12,12 +12,16 @@ from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.errors import InputError
 from phytospec.prediction.classes import Calling, class_shares
+from phytospec.prediction.predictor import Predictor
+from phytospec.priors.fitting import with_prior
+from phytospec.priors.sources import prior_for
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.faults import find_faults
+from phytospec.training.preprocessed_pls import fit_preprocessed_pls
 from phytospec.training.stack import fit_stack
 from phytospec.training.ten_bands import fit_ten_bands
 
-METHODS = ("stack", "baseline", "ten-band")
+METHODS = ("stack", "baseline", "preprocessed-pls", "ten-band")
 
 
 class SpectraEstimator(BaseEstimator):
@@ -78,11 +82,17 @@ class _Spectral(SpectraEstimator):
                 fitted.n_components,
                 fitted.vip,
             )
+        elif self.method == "stack":
+            self.predictor_ = self._fit_stack(case)
         else:
-            self.predictor_ = (fit_stack if self.method == "stack" else fit_ten_bands)(case)
+            fit = fit_ten_bands if self.method == "ten-band" else fit_preprocessed_pls
+            self.predictor_ = fit(case)
         if case.classes:
             self.shares_ = class_shares(case.y, case.n_classes)
         return self
+
+    def _fit_stack(self, case: Case) -> Predictor:
+        return fit_stack(case)
 
     def dissent(self, X: ArrayLike) -> Floats:
         """How much the members disagree on each of (n_samples, n_bands) spectra."""
@@ -95,13 +105,16 @@ class SpectralRegressor(RegressorMixin, _Spectral):
 
     Parameters
     ----------
-    method : {"stack", "baseline", "ten-band"}
+    method : {"stack", "baseline", "preprocessed-pls", "ten-band"}
     wavelengths : (n_bands,), optional
         In nm. They keep smoothing from crossing a gap, and give the ten bands their width.
     random_state : int
         Draws the inner folds.
     screen : bool
         Leave out bad scans and grossly wrong lab values.
+    prior : {"lma", "nitrogen", "chlorophyll", "water"}, Model or path, optional
+        Start the stack from the leaf prior for that trait, or from an earlier model. Your own
+        cross-validation must not hold out a sample that such a model was trained on.
 
     Attributes
     ----------
@@ -111,6 +124,29 @@ class SpectralRegressor(RegressorMixin, _Spectral):
     n_components_, vip_
         Of the baseline only, as in `PLSCV`.
     """
+
+    def __init__(
+        self,
+        method: str = "stack",
+        wavelengths: ArrayLike | None = None,
+        random_state: int = 0,
+        screen: bool = True,
+        prior: Any = None,
+    ) -> None:
+        super().__init__(method, wavelengths, random_state, screen)
+        self.prior = prior
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to (n_samples, n_bands) spectra; rows that share a group are held out together."""
+        if self.prior is not None and self.method != "stack":
+            raise InputError(f"a prior goes with the stack, not with {self.method!r}")
+        return super().fit(X, y, groups)
+
+    def _fit_stack(self, case: Case) -> Predictor:
+        if self.prior is None:
+            return fit_stack(case)
+        prior = prior_for(self.prior, case.X, case.wavelengths if case.has_wavelengths else None)
+        return with_prior(fit_stack(case), case, prior)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Predict (n_samples,) values from (n_samples, n_bands) spectra."""

@@ -104,7 +104,9 @@ def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], float
     Among many classes, least squares tends to miss those that lie between others.
     """
     n_bands = data.X.shape[1]
-    window = _window(data, 0, n_bands, MAX_FEATURES, None).model_copy(update={"snv": n_bands >= 16})
+    window = window_of(data, 0, n_bands, MAX_FEATURES, None).model_copy(
+        update={"snv": n_bands >= 16}
+    )
     features = window.features(data.X)
     mean, scale = features.mean(axis=0), _scale(features, standardise=True)
     fits = [fit_logistic((features - mean) * scale, data, C) for C in (10, 100)]
@@ -130,11 +132,11 @@ def candidates_for(data: Case) -> Iterator[Candidate]:
             continue
         for position in range(2 * parts - 1):
             start, stop = (n_bands * edge // (2 * parts) for edge in (position, position + 2))
-            window = _window(data, start, stop, MAX_FEATURES // parts, floor)
+            window = window_of(data, start, stop, MAX_FEATURES // parts, floor)
             yield from _window_candidates(window, is_whole=parts == 1)
 
 
-def _window(data: Case, start: int, stop: int, most_features: int, floor: float | None) -> Window:
+def window_of(data: Case, start: int, stop: int, most_features: int, floor: float | None) -> Window:
     gaps = np.flatnonzero(find_gaps(data.wavelengths)) + 1
     return Window(
         start=start,

@@ -82,8 +82,8 @@ def compare(
     params : mapping, optional
         The content of a `params.yaml`, for the papers' settings and those under `compare`.
     **options
-        Keys of that section: `save`, `papers`, `autoencoder`, `preprocessing`, `pipelines`,
-        `positive`, `threshold` and `prevalence`. A step may also be an estimator.
+        Keys of that section: `prior`, `save`, `papers`, `autoencoder`, `preprocessing`,
+        `pipelines`, `positive`, `threshold` and `prevalence`. A step may also be an estimator.
     """
     study = _study(params, {"outer_folds": folds, "seed": seed}, options)
     targets = [target] if isinstance(target, str) else list(target or ())
@@ -132,7 +132,8 @@ def _plan(study: Compare, case: Case, dataset: Dataset, params: Any) -> Plan:
 
     splits = case.splits(study.validation.outer_folds)
     folds = [fold(number, *split) for number, split in enumerate(splits, start=1)]
-    methods = study.methods_for(case, folds, params, notes)
+    prior = study.prior_for(case.target)
+    methods = study.methods_for(case, folds, params, prior, notes)
     saved, calling = study.saved_among(methods), study.calling_for(case)
     methods = [saved if method.name == saved.name else method for method in methods]
     sampled: list[Method] = []
@@ -161,7 +162,7 @@ def _plan(study: Compare, case: Case, dataset: Dataset, params: Any) -> Plan:
         ]
     final = dict.fromkeys([*reported, *(m for m in methods if m.name == "ten-band")])
     trials.append(Trial(case, fold(0, sound, sound[:0]), list(final), calling))
-    return Plan(case, faults, saved.name, calling, trials, notes)
+    return Plan(case, faults, saved.name, calling, trials, notes, prior)
 
 
 def _require_uses(study: Compare, plans: list[Plan]) -> None:

@@ -13,7 +13,7 @@ from phytospec.datasets.load import dataset_of
 from phytospec.grid import check_wavelengths
 from phytospec.spectra import Quantity, Spectra
 from phytospec.studies.compare.comparison import compare
-from phytospec.studies.compare.study import Compare
+from phytospec.studies.compare.study import FEWEST_WITH_PRIOR, Compare
 from phytospec.training.estimators import SpectraEstimator
 
 
@@ -31,6 +31,7 @@ class _Compare(SpectraEstimator):
         positive: Any = None,
         threshold: float | None = None,
         prevalence: float | None = None,
+        prior: Any = None,
     ) -> None:
         self.method = method
         self.wavelengths = wavelengths
@@ -43,10 +44,12 @@ class _Compare(SpectraEstimator):
         self.positive = positive
         self.threshold = threshold
         self.prevalence = prevalence
+        self.prior = prior
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Compare on (n_samples, n_bands) spectra; rows that share a group stay in one fold."""
-        values, target = self._training_rows(X, y, groups, Compare.fewest_samples)
+        fewest = Compare.fewest_samples if self.prior is None else FEWEST_WITH_PRIOR
+        values, target = self._training_rows(X, y, groups, fewest)
         meta = pd.DataFrame({"id": [f"row{n + 1}" for n in range(len(values))], "target": target})
         if groups is not None:
             meta["group"] = np.asarray(groups)
@@ -58,10 +61,10 @@ class _Compare(SpectraEstimator):
             task="classification" if is_classifier(self) else "regression",
             independent=not self.guess_replicates,
         )
-        options = ("papers", "pipelines", "positive", "threshold", "prevalence")
+        options = ("papers", "pipelines", "positive", "threshold", "prevalence", "prior")
         self.comparison_ = compare(
             dataset,
-            save=self.method,
+            save=None if self.method == "stack" else self.method,
             folds=self.n_folds,
             seed=self.random_state,
             **{name: getattr(self, name) for name in options},
@@ -97,14 +100,14 @@ class CompareRegressor(RegressorMixin, _Compare):
     Parameters
     ----------
     method : str
-        Any method on the leaderboard.
+        Any method on the leaderboard. The stack starts from `prior`, if that is given.
     wavelengths : (n_bands,), optional
         In nm. Vegetation indices need them, and reflectance.
     quantity : str
         What the values measure.
     guess_replicates : bool
         Whether, without groups, to look for related rows.
-    n_folds, random_state, papers, pipelines, positive, threshold, prevalence
+    n_folds, random_state, papers, pipelines, positive, threshold, prevalence, prior
         As the options of `compare`.
 
     Attributes

@@ -16,6 +16,7 @@ from phytospec.evaluation.folds import LEAK_FREE
 from phytospec.evaluation.leaderboard import NO_SKILL, figures_of, leaderboard
 from phytospec.io.wording import band_runs
 from phytospec.prediction.classes import Calling
+from phytospec.prediction.model import Model
 from phytospec.prediction.uncertainty import Domain
 
 
@@ -28,6 +29,7 @@ class Plan(NamedTuple):
     calling: Calling
     trials: list[Trial]
     notes: list[str]
+    prior: str | Model | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from phytospec.io.wording import natural_order
+from phytospec.prediction.carried import PriorPredictor
 from phytospec.prediction.model import Model
 from phytospec.reporting.pages import render
 from phytospec.reporting.part import Part
@@ -35,9 +36,10 @@ def report(
     page = {
         "title": f"{', '.join(model.target for model in models)} from {dataset.name}",
         "origin": dataset.origin,
+        "grouping": dataset.grouping,
         "warnings": wording.left_out(comparison),
         "answers": [wording.summary(finding) for finding in findings],
-        "notes": comparison.notes,
+        "notes": wording.other_notes(comparison),
         "parts": parts,
         "credit": f"{dataset.description} {dataset.credit} Made by phytospec {models[0].version}.",
     }
@@ -86,6 +88,12 @@ def _describe_model(part: Part, finding: Finding, model: Model, held_out: pd.Dat
         f"{len(finding.sound):,} rows. Apply it with: phytospec predict model DATA --out FILE. "
         f"The baseline uses {finding.fitted('baseline')[-1].n_components_} components.",
     )
+    if isinstance(predictor := model.predictor, PriorPredictor):
+        part.text(
+            "Its prior",
+            f"The prior, corrected by these lab values, has {predictor.prior_weight:.0%} of the "
+            "weight. The members below, which saw these rows alone, share the rest.",
+        )
     if model.predictor:
         members = tables.members(model, model.predictor)
         part.table("members", "Its members and their weights", members, shown=False)

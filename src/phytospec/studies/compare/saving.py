@@ -13,6 +13,7 @@ from phytospec.prediction.fingerprints import fingerprints_of
 from phytospec.prediction.model import Model
 from phytospec.prediction.uncertainty import ErrorBand
 from phytospec.studies.compare.finding import Finding
+from phytospec.studies.compare.priors import WITH_PRIOR
 from phytospec.training.pixels import fit_pixel_model
 from phytospec.version import __version__
 
@@ -34,6 +35,9 @@ def model_of(finding: Finding, dataset: Dataset) -> Model:
     elif case.pixel_rows is not None and case.pixels is not None and dataset.pixels is not None:
         mask = dataset.pixels.reading.get("mask", "auto")
         parts["pixels"] = fit_pixel_model(case, case.pixels, case.pixel_rows, finding.folds, mask)
+
+    if not case.classes:
+        parts |= _samples(finding)
 
     figures = figures_of(held_out, case, finding.positive)
     for protocol, by_method in finding.by_factor.items():
@@ -65,6 +69,14 @@ def model_of(finding: Finding, dataset: Dataset) -> Model:
         fingerprints=fingerprints_of(inputs),
         **parts,
     )
+
+
+def _samples(finding: Finding) -> dict[str, Any]:
+    """The ids and lab values that the model has learnt from, through its prior too."""
+    ids, values, prior = tuple(finding.case.meta["id"]), finding.case.y, finding.plan.prior
+    if finding.saved == WITH_PRIOR and isinstance(prior, Model) and prior.values is not None:
+        ids, values = ids + prior.ids, np.append(values, prior.values)
+    return {"ids": ids, "values": values}
 
 
 def _refusals(finding: Finding) -> list[str]:

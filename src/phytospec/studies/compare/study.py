@@ -1,5 +1,6 @@
 """What `compare` tries, and on which folds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,10 @@ from phytospec.evaluation.methods import Details, Fitted, Method, Step
 from phytospec.io.metadata import find_name
 from phytospec.io.wording import named
 from phytospec.prediction.classes import Calling
+from phytospec.prediction.model import Model
+from phytospec.priors.sources import source_of
 from phytospec.studies.catalogue import load_paper, paper_names, require_paper
+from phytospec.studies.compare.priors import UNCHANGED, WITH_PRIOR, prior_methods, suggestions
 from phytospec.studies.params import Data, Distinct, Share
 from phytospec.studies.study import Study, suits
 from phytospec.training.estimators import METHODS, SpectralClassifier, SpectralRegressor
@@ -24,7 +28,9 @@ from phytospec.training.indices import INDICES, IndexTerms
 from phytospec.validation.splits import Rows
 
 MOST_CLASSES = 100
+FEWEST_WITH_PRIOR = 5
 _FEW_LEVELS = 10
+_OWN = (WITH_PRIOR, *METHODS)
 
 
 class Compare(Study):
@@ -32,10 +38,13 @@ class Compare(Study):
 
     Attributes
     ----------
-    save : str
-        The method to save. It is named beforehand, so that its error is not the luckiest of many.
+    prior : str, Model, dict or None
+        A trait of the leaf prior, or an earlier model or its path; or one of those by target.
+    save : str or None
+        The method to save: by default the stack, with the prior if there is one. It is named
+        beforehand, so that its error is not the luckiest of many.
     papers : list of str or None
-        The studies whose methods to run. None is all that suit the task.
+        The studies whose methods to run. None is all that suit the task or, with a prior, none.
     positive, threshold, prevalence
         How classes are called, as in `Calling`. Of two classes the rarer is positive by default.
     """
@@ -47,7 +56,8 @@ class Compare(Study):
     datasets: Distinct[str] = Field(default_factory=list)
     data: Data = Data(seed=0, twin_objects=None)
     autoencoder: bool = False
-    save: str = "stack"
+    prior: Any = None
+    save: str | None = None
     papers: list[str] | None = None
     positive: str | None = None
     threshold: Share | None = None
@@ -58,13 +68,33 @@ class Compare(Study):
     def _as_text(cls, name: Any) -> str | None:
         return None if name is None else str(name).removesuffix(".0")
 
+    def prior_for(self, target: str) -> str | Model | None:
+        """A target's prior: a trait's name, or a model."""
+        choice = self.prior
+        if isinstance(choice, Mapping):
+            choice = choice.get(find_name(target, choice))
+        return None if choice is None else source_of(choice, target)
+
     def methods_for(
-        self, case: Case, folds: list[Fold], params: Any, notes: list[str]
+        self,
+        case: Case,
+        folds: list[Fold],
+        params: Any,
+        prior: str | Model | None,
+        notes: list[str],
     ) -> list[Method]:
         """Every method that suits a case. The papers' settings come from `params`."""
         corrected = self.preprocessing_or()
         kind = SpectralClassifier if case.classes else SpectralRegressor
-        methods = self._paper_methods(case, folds, params, notes)
+        if prior is None:
+            methods = self._paper_methods(case, folds, params, notes)
+            notes += suggestions(case)
+        else:
+            methods = prior_methods(prior, case, notes)
+            if self.papers is not None or self.autoencoder or self.save not in (None, *_OWN):
+                methods += self._paper_methods(case, folds, params, notes)
+            else:
+                notes.append("With a prior, the papers' methods run only if --papers names them.")
         for name in METHODS:
             step = Step(kind(name, None, self.validation.seed, screen=False), describe=_filters)
             # A filter sensor has no spectrum to correct.
@@ -85,13 +115,13 @@ class Compare(Study):
 
     def saved_among(self, methods: list[Method]) -> Method:
         by_name = {method.name: method for method in methods}
-        matches = [
-            name for name in by_name if name.rpartition(": ")[2].lower() == self.save.lower()
-        ]
-        if found := find_name(self.save, by_name) or (len(matches) == 1 and matches[0]):
+        by_name.pop(UNCHANGED, None)
+        save = self.save or (WITH_PRIOR if self.prior and WITH_PRIOR in by_name else "stack")
+        matches = [name for name in by_name if name.rpartition(": ")[2].lower() == save.lower()]
+        if found := find_name(save, by_name) or (len(matches) == 1 and matches[0]):
             return replace(by_name[found], optional=False)
-        hint = suggestion(self.save, by_name) or f"; there are {', '.join(by_name)}"
-        raise InputError(f"there is no method {self.save!r} to save{hint}")
+        hint = suggestion(save, by_name) or f"; there are {', '.join(by_name)}"
+        raise InputError(f"there is no method {save!r} to save{hint}")
 
     def calling_for(self, case: Case) -> Calling:
         if not case.classes:
@@ -118,6 +148,9 @@ class Compare(Study):
         if case.classes and len(set(case.y[train])) < 2:
             raise InputError("a fold leaves only one class to train on; add groups of each class")
         return fold
+
+    def samples_needed(self) -> int:
+        return FEWEST_WITH_PRIOR if self.prior else self.fewest_samples
 
     def check(self, case: Case) -> None:
         super().check(case)

@@ -7,6 +7,7 @@ from phytospec.evaluation.leaderboard import NO_SKILL
 from phytospec.io.wording import counted
 from phytospec.studies.compare.comparison import Comparison
 from phytospec.studies.compare.finding import Finding
+from phytospec.studies.compare.priors import UNCHANGED
 
 _HEADINGS = {
     "r2": "R²",
@@ -27,6 +28,11 @@ _AGAINST_BASELINE = {
 }
 
 
+_RIVALS = {
+    "preprocessed-pls": "PLS with its preprocessing tuned too",
+    "stack": "The stack without the prior",
+    UNCHANGED: "The earlier model, unchanged,",
+}
 _MOST_NAMED = 100
 
 
@@ -43,6 +49,11 @@ def left_out(comparison: Comparison) -> list[str]:
                 f"without those rows, as below, and {finding.with_faults['error']:.3g} with them."
             )
     return lines
+
+
+def other_notes(comparison: Comparison) -> list[str]:
+    """The notes but that on the groups, which comes first."""
+    return [note for note in comparison.notes if note != comparison.dataset.grouping]
 
 
 def _by_reason(reasons: pd.Series, start: str) -> list[str]:
@@ -105,6 +116,13 @@ def summary(finding: Finding) -> list[str]:
         )
     if finding.saved != "baseline":
         lines.append(f"The baseline, {rival}: {_AGAINST_BASELINE[saved['versus_baseline']]}.")
+    if not case.classes:
+        errors = board.set_index("method")["error"]
+        lines += [
+            f"{words} has RMSE {errors[name]:.3g}."
+            for name, words in _RIVALS.items()
+            if name in errors and name != finding.saved and (name != "stack" or finding.plan.prior)
+        ]
     better = board.loc[board["versus_saved"] == "better", "method"]
     if len(better) and finding.has_skill:
         lines.append(

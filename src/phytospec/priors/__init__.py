@@ -1,0 +1,1 @@
+"""Start a calibration from other campaigns' leaves, or from an earlier model."""

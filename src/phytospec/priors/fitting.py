@@ -1,0 +1,57 @@
+"""Join a prior to a predictor that has seen only a campaign's own rows."""
+
+import numpy as np
+
+from phytospec.arrays import Floats
+from phytospec.case import Case
+from phytospec.prediction.carried import PriorPredictor, growth
+from phytospec.prediction.predictor import Predictor
+from phytospec.priors.prior import Prior
+from phytospec.priors.update import update
+
+_MOST_SAMPLES = 600
+# With this many samples, and like errors, the campaign's own predictor counts as much as the prior.
+_EVEN_AT = 60
+
+
+def with_prior(own: Predictor, case: Case, prior: Prior) -> PriorPredictor:
+    """Correct the prior with the case's values, and average it with `own`."""
+    spectra, y = _samples(case)
+    process = prior.process(spectra, case.wavelengths)
+    link, points = process.library.link, process.embedding.points(spectra)
+    expected = link.values(process.scores(points))
+    # Only amounts have errors that grow with them.
+    usual = float(np.median(expected)) if link.root != 1 else 0.0
+    slope = _unit_ratio(y, expected, prior)
+    unit = slope * link.spread * link.root * usual ** (1 - 1 / link.root)
+    sources = [expected, prior.earlier.predict(spectra)] if prior.earlier else [expected]
+    covariance = process.covariance(points)
+    found = update(y, np.column_stack(sources), covariance, growth(expected, usual), slope, unit)
+    odds = len(y) / _EVEN_AT
+    return PriorPredictor(
+        **{name: getattr(own, name) for name in Predictor.model_fields},
+        carried=process.carry(points, found.weights, usual, found.offset, found.slopes[0]),
+        prior_weight=1 / (1 + odds),
+        earlier=prior.earlier,
+        earlier_slope=found.slopes[1:].sum(),
+    )
+
+
+def _samples(case: Case) -> tuple[Floats, Floats]:
+    """A mean spectrum for each lab value, as scans that share one are no further evidence."""
+    groups = np.unique(case.groups, return_inverse=True)[1]
+    keys, sample = np.unique(np.column_stack([case.y, groups]), axis=0, return_inverse=True)
+    sums = np.zeros((len(keys), case.X.shape[1]))
+    np.add.at(sums, sample.ravel(), case.X)
+    kept = np.random.default_rng(case.seed).permutation(len(keys))[:_MOST_SAMPLES]
+    return (sums / np.bincount(sample.ravel())[:, None])[kept], keys[kept, 0]
+
+
+def _unit_ratio(y: Floats, expected: Floats, prior: Prior) -> float:
+    """How many of the campaign's units make one of the library's."""
+    if not prior.is_users_own:
+        return float(np.abs(y).mean() / expected.mean()) or 1.0
+    # A user's own unit stays, or moves by powers of ten; a season may move the values threefold.
+    old = np.abs(prior.library.values).mean()
+    decades = np.log10(np.abs(y).mean() / old) if old and y.any() else 0.0
+    return float(10 ** np.trunc(decades + np.copysign(0.3, decades)))

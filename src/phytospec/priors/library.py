@@ -1,0 +1,51 @@
+"""The samples that a prior knows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from phytospec.arrays import Floats
+from phytospec.prediction.carried import Link
+from phytospec.validation.splits import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """Spectra with the values of one trait, from one campaign or several.
+
+    Attributes
+    ----------
+    spectra : (n_samples, n_bands)
+    wavelengths : (n_bands,)
+    values : (n_samples,)
+    campaigns : (n_samples,)
+    """
+
+    spectra: Floats
+    wavelengths: Floats
+    values: Floats
+    campaigns: Rows
+
+    @cached_property
+    def link(self) -> Link:
+        """Amounts go by their cube root, which evens out errors like a logarithm but takes 0."""
+        root = 3 if self.values.min() >= 0 and self.values.any() else 1
+        rooted = self.values ** (1 / root)
+        return Link(root=root, mean=rooted.mean(), spread=rooted.std() or 1)
+
+    @property
+    def scores(self) -> Floats:
+        return self.link.scores(self.values)
+
+    def take(self, rows: Rows) -> Self:
+        spectra, values, campaigns = self.spectra[rows], self.values[rows], self.campaigns[rows]
+        return replace(self, spectra=spectra, values=values, campaigns=campaigns)
+
+    def covering(self, wavelengths: Floats) -> Self:
+        """Keep the bands that reach `wavelengths`, and the samples measured on them all."""
+        first, last = np.searchsorted(self.wavelengths, wavelengths[[0, -1]])
+        bands = slice(max(first - 1, 0), last + 1)
+        cut = replace(self, spectra=self.spectra[:, bands], wavelengths=self.wavelengths[bands])
+        return cut.take(np.flatnonzero(np.isfinite(cut.spectra).all(axis=1)))

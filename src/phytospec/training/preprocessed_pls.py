@@ -1,0 +1,47 @@
+"""PLS as a careful user would tune it: its preprocessing is chosen in the inner folds too."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from phytospec.case import Case
+from phytospec.prediction.predictor import Member, Predictor
+from phytospec.training.baseline import fit_baseline
+from phytospec.training.stack import MAX_FEATURES, log_floor, window_of
+
+_FEWEST_BANDS_FOR_SHAPE = 4
+
+
+def fit_preprocessed_pls(data: Case) -> Predictor:
+    """The best of PLS on values or log(1/value), with or without SNV, and 0 to 2 derivatives."""
+    n_bands = data.X.shape[1]
+    has_shape = n_bands >= _FEWEST_BANDS_FOR_SHAPE
+    whole = window_of(data, 0, n_bands, MAX_FEATURES, None)
+    choices = product(
+        dict.fromkeys([None, log_floor(data.X)]),
+        (False, True)[: 1 + has_shape],
+        range(1 + 2 * has_shape),
+    )
+    windows = [
+        whole.model_copy(update={"log_floor": floor, "snv": snv, "derivative": derivative})
+        for floor, snv, derivative in choices
+    ]
+    fits = [fit_baseline(replace(data, X=window.features(data.X))) for window in windows]
+    errors = np.array([np.mean((fit.held_out - data.Y) ** 2) for fit in fits])
+    best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
+    pls, ones = fits[best].predictor, np.ones(whole.n_features)
+    member = Member(
+        window=windows[best],
+        mean=0 * ones,
+        scale=ones,
+        coef=pls.coef,
+        intercept=pls.intercept,
+        weight=1,
+    )
+    return Predictor(
+        coef=np.zeros((n_bands, len(pls.intercept))),
+        intercept=pls.intercept,
+        members=(member,),
+        calibration=pls.calibration,
+    )
