@@ -18,7 +18,7 @@ _HOMES = {
     "load_model": "phytospec.prediction.model_file",
     "save_model": "phytospec.prediction.model_file",
     "estimate": "phytospec.priors.estimating",
-    "choose": "phytospec.priors.choosing",
+    "choose": "phytospec.training.choosing",
     "evaluate": "phytospec.evaluation.new_data",
 }
 __all__ = list(_HOMES)

@@ -3,7 +3,7 @@ import pytest
 
 from phytospec.errors import InputError
 from phytospec.modeling import choose
-from phytospec.priors.choosing import _NOISE, most_telling
+from phytospec.training.choosing import _NOISE, most_telling
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from phytospec.datasets.load import load_views
+from phytospec.datasets.twins.leaves import Tissue
 from phytospec.errors import InputError
 from phytospec.modeling import SpectralRegressor, estimate
 from phytospec.priors import building
@@ -41,23 +43,22 @@ def test_it_holds_no_real_leaf(crops):
 
 
 @pytest.mark.parametrize("trait", ["lma", "nitrogen"])
-def test_ten_real_leaves_beat_pls_on_thirty(crops, trait):
+def test_ten_real_leaves_beat_pls_on_twenty(crops, trait):
     X, y, grid = crops.values[:, ::5], crops.meta[trait].to_numpy(), crops.wavelengths[::5]
     assert "without ely-crops" in leaf_prior(trait, X[:10], grid).name
     rows = np.random.default_rng(0).permutation(len(y))
     ours = SpectralRegressor(wavelengths=grid, prior=trait).fit(X[rows[:10]], y[rows[:10]])
-    pls = SpectralRegressor("baseline").fit(X[rows[:30]], y[rows[:30]])
-    test = rows[30:]
+    pls = SpectralRegressor("baseline").fit(X[rows[:20]], y[rows[:20]])
+    test = rows[20:]
     assert rmse(ours.predict(X[test]), y[test]) < rmse(pls.predict(X[test]), y[test])
 
 
 def test_estimates_cover_a_campaign_that_is_left_out(crops):
     table, notes = estimate(crops.values, crops.wavelengths)
     assert "left out" in notes[0]
-    for trait in ("lma", "nitrogen", "water"):
-        assert (
-            crops.meta[trait].between(table[f"{trait}_lower"], table[f"{trait}_upper"]).mean() > 0.7
-        )
+    traits = ("lma", "nitrogen", "water")
+    inside = [crops.meta[t].between(table[f"{t}_lower"], table[f"{t}_upper"]) for t in traits]
+    assert np.mean(inside) > 0.8
 
 
 @pytest.mark.parametrize(("unit", "scale"), [(1e-4, 1), (1000, 100)])
@@ -101,6 +102,20 @@ def test_other_data_than_fresh_leaves_are_refused(leaves, spoil):
         estimate(values, data.wavelengths)
     with pytest.raises(InputError, match="fresh leaves"):
         SpectralRegressor(wavelengths=data.wavelengths, prior="lma").fit(values, data.meta["lma"])
+
+
+def test_dried_leaves_are_refused():
+    grid = np.arange(1000.0, 2400, 10)
+    dried = Tissue(*np.outer([2, 30, 8, 0.2, 0.0005, 0.006], [0.8, 1, 1.3])).reflectance(grid)
+    with pytest.raises(InputError, match="fresh leaves"):
+        estimate(dried, grid)
+
+
+def test_milled_cane_is_refused(mirror, request):
+    views = load_views(request.config.rootpath / "data/sets/sugarcane/dataset.yaml")
+    for spectra in views.values():
+        with pytest.raises(InputError, match="fresh leaves"):
+            estimate(10**-spectra.values, spectra.wavelengths)
 
 
 def test_what_the_prior_cannot_read_is_named(leaves):

@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from phytospec.errors import InputError
-from phytospec.modeling import compare, load_model, save_model
+from phytospec.modeling import compare, dataset_of, load_model, save_model
 from phytospec.priors import leaves as leaf_file
 from phytospec.priors import process, update
 
@@ -28,6 +29,7 @@ def earlier(leaves):
 
 def test_five_values_carry_a_model_to_another_instrument(leaves, earlier):
     new = on_another_instrument(leaves(65, seed=2))
+    new.meta[TRAIT] = 1.2 * new.meta[TRAIT] + 5  # and another lab
     found = compare(new.take(np.arange(5)), TRAIT, prior=earlier)
     assert {"prior", "stack", "earlier model"} <= set(errors(found).index)
     X, y = new.values[5:], new.meta[TRAIT].to_numpy()[5:]
@@ -62,8 +64,8 @@ def test_ids_that_repeat_in_a_new_season_are_no_rescans(leaves, earlier):
 
 
 def test_a_saved_model_needs_nothing_of_the_release_that_made_it(leaves, tmp_path, monkeypatch):
-    first = compare(leaves(10), TRAIT, prior=TRAIT, folds=2).model
-    second = compare(leaves(8, seed=4), TRAIT, prior=first, folds=2).model
+    first = compare(leaves(12), TRAIT, group="id", prior=TRAIT, folds=2).model
+    second = compare(leaves(10, seed=4), TRAIT, group="id", prior=first, folds=2).model
     X = leaves(20, seed=5).values
     expected = [model.outputs(X) for model in (first, second)]
     monkeypatch.setattr(leaf_file, "shipped", None)
@@ -78,8 +80,10 @@ def test_a_model_of_format_1_is_a_prior(request):
 
     saved = request.config.rootpath / "tests/modeling/saved"
     model, spectra = load_model(saved / "format-1-stack"), read_spectra(saved / "spectra.csv")
-    spectra.meta["new"] = 2 + model.predict(spectra)[0]["prediction"]
-    found = compare(spectra, "new", prior=model, folds=3)
+    mixed = np.random.default_rng(0).dirichlet(np.ones(len(spectra)), 12) @ spectra.values
+    meta = pd.DataFrame({"id": list("abcdefghijkl"), "new": 5 + model.predict(mixed)})
+    spectra = replace(spectra, values=mixed, meta=meta)
+    found = compare(dataset_of(spectra, "new", independent=True), prior=model, folds=3)
     assert errors(found)["prior"] < errors(found)["earlier model"]
 
 

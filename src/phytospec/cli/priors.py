@@ -55,8 +55,8 @@ def choose(arguments: argparse.Namespace) -> None:
     """Write the chosen rows, best first."""
     from phytospec.io.wording import counted, named
     from phytospec.output import write_csv
-    from phytospec.priors import choosing
     from phytospec.priors.sources import source_of
+    from phytospec.training import choosing
 
     prior = arguments.prior and source_of(arguments.prior)
     with claiming_table(arguments, "choose", arguments.prior and Path(arguments.prior)):

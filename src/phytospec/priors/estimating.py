@@ -8,8 +8,9 @@ from phytospec.arrays import Floats
 from phytospec.io.wording import named, spectra_count
 from phytospec.prediction.frames import beside
 from phytospec.prediction.uncertainty import COVERAGE
+from phytospec.priors.freshness import are_fresh_leaves, require_fresh_leaves
 from phytospec.priors.inputs import complete_rows, spectra_from
-from phytospec.priors.leaves import SIMULATED, prior_without, require_fresh_leaves, shipped, shows
+from phytospec.priors.leaves import SIMULATED, prior_without, shipped, shows
 from phytospec.priors.process import Process
 from phytospec.priors.traits import UNITS
 from phytospec.spectra import Spectra
@@ -40,8 +41,8 @@ def estimate(
     rows, whole = complete_rows(spectra)
     values, leaves = whole.values, shipped()
     grid = whole.wavelengths if whole.has_wavelengths else None
-    grid = require_fresh_leaves(values, grid, whole.quantity)
-    are_leaves = leaves.strangeness(values, grid) <= 1
+    grid = require_fresh_leaves(values, grid, whole.quantity, leaves.whole)
+    are_leaves = are_fresh_leaves(values, grid, leaves.whole)
     rows, values = rows[are_leaves], values[are_leaves]
     own, notes = leaves.campaigns_among(values, grid), []
     if own:

@@ -12,9 +12,10 @@ from phytospec.arrays import Floats
 from phytospec.errors import InputError, suggestion
 from phytospec.io.wording import named
 from phytospec.prediction.fingerprints import fingerprints_of
+from phytospec.priors.freshness import NAME, require_fresh_leaves
 from phytospec.priors.library import Library
-from phytospec.priors.metric import filters_on, shapes_for, shared_bands
-from phytospec.priors.prior import Prior, scale_of
+from phytospec.priors.metric import shared_bands
+from phytospec.priors.prior import Prior
 from phytospec.priors.traits import UNITS
 from phytospec.quantity import Quantity
 from phytospec.validation.splits import Rows
@@ -24,14 +25,9 @@ SIMULATED = "PROSPECT-D"
 # Reflectance is stored in whole steps of this, from 1; 0 is a band that was not measured.
 STEP = 2e-5
 
-_NAME = "the leaf prior"
 _MOST_A_CAMPAIGN = 250
-_NARROWEST_NM = 200
 # Chlorophyll absorbs nothing beyond this.
 _RED_EDGE_NM = 720
-# A spectrum's relative distance from the nearest leaf, past which it is taken for no fresh leaf.
-_FARTHEST = 0.1
-_GAINS = (0.5, 2.0)
 _MOST_JUDGED = 200
 _PRINT_CENTRES, _PRINT_WIDTH_NM = np.arange(540.0, 761, 20), 12
 _SAME_PRINT = 1e-3
@@ -85,19 +81,10 @@ class Leaves:
         )
         return Library(self.spectra[rows], self.wavelengths, values[rows], self.campaigns[rows])
 
-    def strangeness(self, spectra: Floats, wavelengths: Floats) -> Floats:
-        """Each spectrum's distance from the nearest leaf, under a usual gain; over 1 is too far."""
-        every = Library(self.spectra, self.wavelengths, self.traits[:, 0], self.campaigns)
-        spectra = spectra / scale_of(spectra, wavelengths, every, _NAME)
-        leaves = every.covering(wavelengths)
-        shapes = shapes_for(leaves.spectra, leaves.wavelengths, wavelengths)
-        levels = slice(len(shapes.centres))
-        own = spectra @ shapes.filters[:, levels]
-        known = leaves.spectra @ filters_on(shapes, leaves.wavelengths)[:, levels]
-        products, sizes, own_sizes = own @ known.T, (known**2).sum(axis=1), (own**2).sum(axis=1)
-        gains = (products / sizes).clip(*_GAINS)
-        squares = (own_sizes[:, None] - gains * (2 * products - gains * sizes)).min(axis=1)
-        return np.sqrt(squares.clip(0) / (own_sizes + 1e-30)) / _FARTHEST
+    @property
+    def whole(self) -> Library:
+        """Every leaf, for its spectrum alone."""
+        return Library(self.spectra, self.wavelengths, self.traits[:, 0], self.campaigns)
 
     def campaigns_among(self, spectra: Floats, wavelengths: Floats) -> tuple[str, ...]:
         """The campaigns to which some of these spectra belong."""
@@ -122,35 +109,6 @@ def shipped() -> Leaves:
     return Leaves.read(FILE)
 
 
-def require_fresh_leaves(spectra: Floats, wavelengths: Floats | None, quantity: Quantity) -> Floats:
-    """Return the wavelengths, or raise InputError unless most spectra are those of fresh leaves."""
-    if quantity not in ("reflectance", "unknown"):
-        raise InputError(
-            f"{_NAME} is for the reflectance of fresh leaves, but these values were read as "
-            f"{quantity}; if that is wrong, say what they are with --quantity and --scale"
-        )
-    if wavelengths is None:
-        raise InputError(f"{_NAME} needs the bands' wavelengths, in nm")
-    leaves = shipped()
-    shared = wavelengths[shared_bands(leaves.wavelengths, wavelengths)]
-    if not len(shared) or np.ptp(shared) < _NARROWEST_NM:
-        raise InputError(
-            f"{_NAME} needs {_NARROWEST_NM} nm or more between {leaves.wavelengths[0]:g} and "
-            f"{leaves.wavelengths[-1]:g} nm, and the spectra run from {wavelengths[0]:g} to "
-            f"{wavelengths[-1]:g} nm"
-        )
-    typical = np.median(
-        leaves.strangeness(spectra[:: -(-len(spectra) // _MOST_JUDGED)], wavelengths)
-    )
-    if typical > 1:
-        raise InputError(
-            f"{_NAME} is for the reflectance of fresh leaves, and these spectra differ from the "
-            f"nearest such leaf by {typical * _FARTHEST:.0%} (at most {_FARTHEST:.0%} is taken); "
-            "dried or ground leaves, other tissue and canopies need lab values of their own"
-        )
-    return wavelengths
-
-
 def shows(trait: str, wavelengths: Floats) -> bool:
     """Whether the bands can tell anything of a trait."""
     return trait != "chlorophyll" or wavelengths[0] < _RED_EDGE_NM
@@ -162,10 +120,10 @@ def leaf_prior(
     """The prior for some leaves. It leaves out any campaign of its own that they come from."""
     if trait not in UNITS:
         hint = suggestion(trait, UNITS) or f"; it has {named(UNITS)}"
-        raise InputError(f"{_NAME} has no trait {trait!r}{hint}")
-    wavelengths = require_fresh_leaves(spectra, wavelengths, quantity)
+        raise InputError(f"{NAME} has no trait {trait!r}{hint}")
+    wavelengths = require_fresh_leaves(spectra, wavelengths, quantity, shipped().whole)
     if not shows(trait, wavelengths):
-        raise InputError(f"{_NAME} for {trait} needs bands below {_RED_EDGE_NM} nm")
+        raise InputError(f"{NAME} for {trait} needs bands below {_RED_EDGE_NM} nm")
     return prior_without(trait, shipped().campaigns_among(spectra, wavelengths))
 
 
@@ -174,6 +132,6 @@ def prior_without(trait: str, campaigns: tuple[str, ...]) -> Prior:
     """The prior for a trait, from all campaigns but these."""
     library = shipped().library(trait, campaigns)
     if not len(library.values):
-        raise InputError(f"these are the very leaves that {_NAME} for {trait} was made from")
+        raise InputError(f"these are the very leaves that {NAME} for {trait} was made from")
     lacking = f", without {named(campaigns)}, whose leaves these are" * bool(campaigns)
-    return Prior(f"{_NAME} for {trait}{lacking}", library)
+    return Prior(f"{NAME} for {trait}{lacking}", library)
