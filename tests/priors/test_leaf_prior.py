@@ -43,14 +43,16 @@ def test_it_holds_no_real_leaf(crops):
 
 
 @pytest.mark.parametrize("trait", ["lma", "nitrogen"])
-def test_ten_real_leaves_beat_pls_on_twenty(crops, trait):
+def test_on_ten_real_leaves_it_is_well_ahead_of_pls(crops, trait):
     X, y, grid = crops.values[:, ::5], crops.meta[trait].to_numpy(), crops.wavelengths[::5]
     assert "without ely-crops" in leaf_prior(trait, X[:10], grid).name
-    rows = np.random.default_rng(0).permutation(len(y))
-    ours = SpectralRegressor(wavelengths=grid, prior=trait).fit(X[rows[:10]], y[rows[:10]])
-    pls = SpectralRegressor("baseline").fit(X[rows[:20]], y[rows[:20]])
-    test = rows[20:]
-    assert rmse(ours.predict(X[test]), y[test]) < rmse(pls.predict(X[test]), y[test])
+    fits = SpectralRegressor(wavelengths=grid, prior=trait), SpectralRegressor("preprocessed-pls")
+    errors = []
+    for seed in range(4):
+        train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [10])
+        errors.append([rmse(f.fit(X[train], y[train]).predict(X[test]), y[test]) for f in fits])
+    ours, pls = np.mean(errors, axis=0)
+    assert ours < 0.85 * pls
 
 
 def test_estimates_cover_a_campaign_that_is_left_out(crops):
