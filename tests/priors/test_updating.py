@@ -81,8 +81,8 @@ def test_a_model_of_format_1_is_a_prior(request):
     saved = request.config.rootpath / "tests/modeling/saved"
     model, spectra = load_model(saved / "format-1-stack"), read_spectra(saved / "spectra.csv")
     mixed = np.random.default_rng(0).dirichlet(np.ones(len(spectra)), 12) @ spectra.values
-    meta = pd.DataFrame({"id": list("abcdefghijkl"), "new": 5 + model.predict(mixed)})
-    spectra = replace(spectra, values=mixed, meta=meta)
+    spectra = replace(spectra, values=mixed, meta=pd.DataFrame({"id": list("abcdefghijkl")}))
+    spectra.meta["new"] = 5 + model.predict(spectra)[0]["prediction"]
     found = compare(dataset_of(spectra, "new", independent=True), prior=model, folds=3)
     assert errors(found)["prior"] < errors(found)["earlier model"]
 

@@ -4,10 +4,10 @@ Saved models hold these records, so what they compute is part of the model file'
 """
 
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Discriminator, Field, PositiveFloat, Tag, model_validator
 
 from phytospec.arrays import Floats
 from phytospec.grid import resample
@@ -148,7 +148,7 @@ class Earlier(Record):
         Puts the spectra on its scale.
     """
 
-    predictor: "PriorPredictor | Predictor"
+    predictor: "AnyPredictor"
     wavelengths: Array
     its_wavelengths: Array
     factor: PositiveFloat = 1.0
@@ -187,6 +187,20 @@ class PriorPredictor(Predictor):
             require_shape("wavelengths", earlier.wavelengths, self.n_bands)
             require_shape("its_wavelengths", earlier.its_wavelengths, earlier.predictor.n_bands)
         return self
+
+
+def _kind(predictor: Any) -> str:
+    fields = predictor if isinstance(predictor, dict) else dir(predictor)
+    return "with a prior" if "carried" in fields else "plain"
+
+
+# Tagged, so that a damaged file is judged as the kind that it is.
+AnyPredictor = Annotated[
+    Annotated[PriorPredictor, Tag("with a prior")] | Annotated[Predictor, Tag("plain")],
+    Discriminator(_kind),
+]
+Earlier.model_rebuild()
+PriorPredictor.model_rebuild()
 
 
 def growth(expected: Floats, usual: float) -> Floats:

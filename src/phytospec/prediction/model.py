@@ -12,7 +12,7 @@ from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths, resample
 from phytospec.io.splices import correct_splices, corrected_splices
 from phytospec.io.wording import band_runs, named, spectra_count
-from phytospec.prediction.carried import PriorPredictor
+from phytospec.prediction.carried import AnyPredictor
 from phytospec.prediction.classes import Calling
 from phytospec.prediction.frames import beside, spectra_of
 from phytospec.prediction.predictor import Predictor, in_blocks
@@ -83,7 +83,7 @@ class Model(Record):
     intervals: ErrorBand | None
     domain: Domain
     pipeline: Steps = None
-    predictor: PriorPredictor | Predictor | None
+    predictor: AnyPredictor | None
     calling: Calling = Calling()
     shares: Array | None = None
     fingerprints: Array | None = None
