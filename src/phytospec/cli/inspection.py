@@ -20,7 +20,6 @@ from phytospec.output import claiming
 from phytospec.spectra import Spectra
 
 _MOST_COLUMNS = 40
-_MOST_LINES = 200
 _PIXELS_A_SIDE = 14
 
 
@@ -50,8 +49,10 @@ def inspect(arguments: argparse.Namespace) -> str:
         if pictures and not any(pictures.iterdir()):
             raise InputError(f"{path}: has no cubes, so there are no masks to draw")
     if plot:
+        from phytospec.reporting.spectra import draw_spectra  # matplotlib is slow to import
+
         with claiming([plot], [], arguments.force, "inspect"):
-            _draw(views, path.resolve().name, plot)
+            draw_spectra(views, path.resolve().name, plot)
         lines += ["", f"Wrote {plot}."]
     return "\n".join([str(path), *lines])
 
@@ -197,37 +198,3 @@ def _column(column: pd.Series) -> str:
     else:
         shown = named(f"{text[:30]} ({n:,})" for text, n in counts.items())
     return f"text, {counted(len(counts), 'value')}: {shown}{missing}"
-
-
-def _draw(views: dict[str, Spectra], title: str, path: Path) -> None:
-    from phytospec.drawing import BLACK, BLUE, figure
-
-    with figure(path, height=1 + 3 * len(views)) as drawing:
-        for (name, spectra), axes in zip(
-            views.items(), drawing.subplots(len(views), squeeze=False)[:, 0], strict=True
-        ):
-            shown = spectra.values[:: -(-len(spectra) // _MOST_LINES)]
-            median = pd.DataFrame(spectra.values).median().to_numpy()
-            for run in segments(spectra.wavelengths):
-                bands = spectra.wavelengths[run]
-                lines = axes.plot(
-                    bands,
-                    shown[:, run].T,
-                    color=BLUE,
-                    linewidth=0.6,
-                    alpha=max(0.15, len(shown) ** -0.4),
-                )
-                middle = axes.plot(bands, median[run], color=BLACK, linewidth=1)
-            if len(spectra) > 1:
-                axes.legend(
-                    [lines[0], *middle], [f"{len(shown):,} of {len(spectra):,} spectra", "Median"]
-                )
-            low, high = axes.get_ylim()
-            # Noise at a detector's end can be a hundred times the signal.
-            if spectra.quantity == "reflectance" and low < 1 and high > 0:
-                axes.set_ylim(max(low, -0.1), min(high, 1.2))
-            axes.set(
-                title=f"{title}: {name}" if len(views) > 1 else title,
-                xlabel="Wavelength (nm)" if spectra.has_wavelengths else "Band",
-                ylabel="Value" if spectra.quantity == "unknown" else spectra.quantity.capitalize(),
-            )
