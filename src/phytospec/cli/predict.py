@@ -5,15 +5,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-<<<<<<< HEAD
-from phytospec.cli.cubes import add_cube_options, cube_options, predict_cube
-from phytospec.cli.data import about, add_command, claiming_table, refuse_options, spectra_in
-=======
 from phytospec.cli.cubes import add_cube_options, cube_options
-from phytospec.cli.data import about, add_command, description_of, input_paths, refuse_options
+from phytospec.cli.data import about, add_command, claiming_table, refuse_options, spectra_in
 from phytospec.cli.maps import predict_cube
-from phytospec.cli.reading import reading_options
->>>>>>> 7d38e46 (Give maps and the picture of spectra files of their own)
 from phytospec.errors import InputError
 
 if TYPE_CHECKING:
