@@ -53,6 +53,7 @@ WRITERS = {
     "packed.npz": lambda path: np.savez_compressed(path, cube=PLANES, mask=PLANES[0]),
     "plain.mat": lambda path: savemat(path, {"cube": VALUES, "note": "leaf"}),
     "packed.mat": lambda path: savemat(path, {"cube": VALUES * 1.0}, do_compression=True),
+    "struct.mat": lambda path: savemat(path, {"scan": {"cube": VALUES, "wl": GRID}}),
     "hdf5.mat": lambda path: save_hdf5_mat(path, cube=VALUES),
     "pages.tif": grey_tiff(PLANES, metadata=None, byteorder=">"),
     "lzw.tif": grey_tiff(PLANES, metadata=None, compression="lzw"),
@@ -87,8 +88,7 @@ def test_a_file_cut_anywhere_is_refused_or_loses_nothing(tmp_path, name):
     assert n_refused > len(lengths) / 2
 
 
-# SciPy crashes on a wrong type code in an uncompressed file, which no checksum guards.
-@given(st.sampled_from(sorted(WRITERS.keys() - {"plain.mat"})), st.data())
+@given(st.sampled_from(sorted(WRITERS)), st.data())
 def test_damaged_files_are_read_or_refused(tmp_path_factory, name, data):
     WRITERS[name](path := tmp_path_factory.mktemp("c") / name)
     content = bytearray(path.read_bytes())

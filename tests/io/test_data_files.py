@@ -8,6 +8,7 @@ import zlib
 from io import BytesIO
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,6 +110,10 @@ SAVED = {
     "unnamed axis": lambda x, y: {"a": x.T, "N": np.sort(y), "v": GRID},
     "wavenumbers": lambda x, y: {"X": x, "N": y, "wavenumbers": 1e7 / GRID},
     "struct": lambda x, y: {"d": {"data": x, "N": y, "axisscale": np.array([[], GRID], object)}},
+    "axis as text": lambda x, y: {"X": x, "N": y, "VarLabels": [f"{nm:6g}" for nm in GRID]},
+    "a struct a sample": lambda x, y: {
+        "s": np.array([*zip(x, y, [GRID] * 12, strict=True)], [("x", "O"), ("N", "O"), ("wl", "O")])
+    },
     "axis in the matrix": lambda x, y: {"X": np.vstack([GRID, x]).T, "N": y},
 }
 
@@ -123,6 +128,36 @@ def test_matlab_variables_saved_differently(tmp_path, leaves, how):
     np.testing.assert_allclose(spectra.values, leaves)
     np.testing.assert_allclose(spectra.meta["N"], nitrogen)
     assert spectra.meta["id"][11] == "s11"
+
+
+def test_matlab_7_3_with_names_in_cells(tmp_path, leaves):
+    with h5py.File(tmp_path / "d.mat", "w", userblock_size=512) as file:
+        file["d/X"], file["d/wl"] = leaves.T, GRID[:, None]
+        names = file.create_dataset("names", (12, 1), h5py.ref_dtype)
+        for n in range(12):
+            file[f"#refs#/{n}"] = np.array([[*map(ord, f"s{n}")]], "u2").T
+            file[f"#refs#/{n}"].attrs["MATLAB_class"] = np.bytes_("char")
+            names[n, 0] = file[f"#refs#/{n}"].ref
+    with (tmp_path / "d.mat").open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file")
+    spectra = read_spectra(tmp_path / "d.mat")
+    np.testing.assert_allclose(spectra.wavelengths, GRID)
+    np.testing.assert_allclose(spectra.values, leaves)
+    assert spectra.meta["id"][11] == "s11"
+
+
+def test_a_matrix_may_end_in_its_target(tmp_path, leaves):
+    savemat(tmp_path / "d.mat", {"data": np.c_[leaves, np.arange(12)]})
+    spectra = read_spectra(tmp_path / "d.mat", meta_columns=[-1])
+    np.testing.assert_allclose(spectra.values, leaves)
+    assert spectra.meta.iloc[:, -1].tolist() == list(range(12))
+
+
+def test_raman_shifts_are_not_wavenumbers(tmp_path):
+    content = content_of("jcamp.jdx").replace(b"##XUNITS", b"##DATA TYPE=RAMAN SPECTRUM\n##XUNITS")
+    (tmp_path / "a.jdx").write_bytes(content)
+    with pytest.raises(InputError, match="RAMAN"):
+        read_spectra(tmp_path / "a.jdx")
 
 
 def test_two_matrices_of_spectra_need_a_choice(tmp_path, leaves):
@@ -228,7 +263,7 @@ def test_an_oversized_file_is_refused_before_it_is_held(tmp_path, monkeypatch, n
     ("name", "start", "message"),
     [
         ("a.spa", b"Spectral Data File\r\n", "OMNIC .* export it as CSV"),
-        ("a.mat", b"MATLAB 7.3 MAT-file", "MATLAB 7.3 .* '-v7'"),
+        ("a.mat", b"MATLAB 7.3 MAT-file", "MATLAB 7.3 file is damaged"),
         ("a.nir", b"\1\0", "FOSS"),
         ("a.spc", b"\0M", "old Galactic"),
         ("a.npy", b"\x93NUMPY", "NumPy"),

@@ -289,3 +289,64 @@ def test_predictions_for_numbered_samples_are_not_spectra(asd_folder):
     table = pd.DataFrame({"id": range(400, 700), "N": 1.5, "lower": 1.0, "outside": False})
     table.to_csv(asd_folder / "predicted.csv", index=False)
     assert len(read_spectra(asd_folder)) == 6
+
+
+def test_a_preamble_may_state_the_unit_and_settings_may_follow_the_bands(save):
+    above = [["TITLE", "leaf"], ["XUNITS", "1/CM"], ["XYDATA"]]
+    bands = [[1800 - 50 * n, n / 100] for n in range(25)]
+    below = [[], ["leaf1", ""], ["Sample name", "leaf"], ["Averages", 3]]
+    spectra = read_spectra(save(*above, *bands, *below))
+    np.testing.assert_allclose(spectra.wavelengths, [1e7 / wavenumber for wavenumber, _ in bands])
+    np.testing.assert_allclose(spectra.values[0], [value for _, value in bands])
+    with pytest.raises(InputError, match="'Sample name' is not a wavelength"):
+        read_spectra(save(*above, *bands, *below, [550, 0.3]))
+    assert any("--axis-unit" in note for note in read_spectra(save(*bands)).notes)
+
+
+def test_wavelengths_from_the_ultraviolet_may_pass_3000_nm(save):
+    rows = [[nm, 0.5] for nm in range(250, 3301, 50)]
+    assert read_spectra(save(["Wavelength", "a"], *rows)).wavelengths[-1] == 3300
+
+
+@pytest.mark.parametrize(
+    "titles", ["Abs,Ref,Sig", "Refl,Reference Radiance,Target Radiance", "Absorbance #1,Dark,Raw"]
+)
+def test_a_scans_columns_may_have_short_titles(save, leaves, titles):
+    rows = zip(GRID, leaves[0], 20000 + GRID, 9000 + GRID, strict=True)
+    np.testing.assert_allclose(read_spectra(save(["nm", titles], *rows)).values, leaves[:1])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["id", "N", *(f"V{n + 1}" for n in range(len(GRID)))], ["", "", *GRID / 1000]],
+        [["id", "N", *GRID], ["string", *["continuous"] * (len(GRID) + 1)], ["meta", "class"]],
+        [["id", "N", *(f"Band {n + 1} ({nm:g} nm)" for n, nm in enumerate(GRID))]],
+        [["id", "N", *(f"[{nm:g}]" for nm in GRID)]],
+    ],
+)
+def test_headers_keep_their_names_and_wavelengths(save, leaves, header):
+    spectra = read_spectra(save(*header, *([f"s{n}", n, *row] for n, row in enumerate(leaves))))
+    np.testing.assert_allclose(spectra.wavelengths, GRID)
+    np.testing.assert_allclose(spectra.values, leaves)
+    assert spectra.meta["N"].tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "above", [[f"V{n + 1}" for n in range(len(GRID) + 1)], ["@class {a", "b}"]]
+)
+def test_the_last_numbered_column_may_be_the_target(save, leaves, above):
+    spectra = read_spectra(save(above, *([*row, 7.5] for row in leaves)), meta_columns=[-1])
+    np.testing.assert_allclose(spectra.values, leaves)
+    assert spectra.meta.iloc[:, -1].tolist() == [7.5] * 4
+
+
+def test_peaks_without_wavelengths_are_no_leaf(save):
+    peaks = 0.05 + sum(h * np.exp(-(((GRID - at) / 80) ** 2)) for at, h in ((700, 0.2), (1300, 1)))
+    assert read_spectra(save(peaks, peaks), no_header=True).quantity == "unknown"
+
+
+def test_a_folder_of_exports_with_an_unknown_ending(save, leaves, tmp_path):
+    for n, values in enumerate(leaves):
+        save(*zip(GRID, values, strict=True), name=f"leaf{n}.TRM")
+    np.testing.assert_allclose(read_spectra(tmp_path).values, leaves)

@@ -11,7 +11,9 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from phytospec.datasets.source import OwnFile
 from phytospec.errors import InputError, suggestion
-from phytospec.imaging.formats import ARRAY_FORMATS, BandAxis, CubeOptions, is_cube, open_scan
+from phytospec.imaging.arrays import ARRAY_FORMATS
+from phytospec.imaging.formats import is_cube, open_scan
+from phytospec.imaging.options import BandAxis, CubeOptions
 from phytospec.io.envi_header import find_header, read_header
 from phytospec.io.options import Decimal
 from phytospec.io.samples import apply_pattern, excluded_rows

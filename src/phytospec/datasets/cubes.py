@@ -16,7 +16,7 @@ from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked, tile_note
 from phytospec.errors import InputError
 from phytospec.imaging import Cube, Mask, masks, object_means, open_cube, sample_pixels, tile_means
-from phytospec.imaging.formats import ARRAY_FORMATS
+from phytospec.imaging.arrays import ARRAY_FORMATS
 from phytospec.imaging.regions import check_size, pixels_of_tiles
 from phytospec.io import join_labels
 from phytospec.io.wording import counted, named

@@ -1,9 +1,12 @@
 """Hyperspectral cubes: reading in blocks, white and dark correction, masks, tiles and pixels."""
 
+from phytospec.imaging.automatic import automatic_mask
 from phytospec.imaging.cube import Cube, calibrate, fill_dead, open_cube
 from phytospec.imaging.envi import write_image
-from phytospec.imaging.formats import CubeOptions, is_cube
-from phytospec.imaging.masks import Mask, automatic_mask, read_mask, vegetation_mask
+from phytospec.imaging.formats import is_cube
+from phytospec.imaging.masks import read_mask, vegetation_mask
+from phytospec.imaging.objects import Mask
+from phytospec.imaging.options import CubeOptions
 from phytospec.imaging.regions import object_means, sample_pixels, tile_means
 from phytospec.imaging.scan import Scan
 

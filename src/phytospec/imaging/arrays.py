@@ -1,177 +1,158 @@
-"""NumPy and MATLAB files, which hold a cube as a bare array of three axes."""
+"""Cubes that are bare arrays: which array it is, where its bands are, and their wavelengths."""
 
-import math
-import re
-import zipfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.errors import InputError
-from phytospec.io.limits import MAX_COLUMNS, check_bytes
+from phytospec.errors import InputError, suggestion
+from phytospec.imaging import envi
+from phytospec.imaging.npy import list_npy, list_npz
+from phytospec.imaging.options import BandAxis, CubeOptions
+from phytospec.imaging.scan import Scan, check_line
+from phytospec.io.envi_header import read_header
+from phytospec.io.formats.matlab import list_mat
+from phytospec.io.limits import MAX_COLUMNS, check_array
 from phytospec.io.parsed import refusing_damage
+from phytospec.io.stored import Stored
+from phytospec.io.tables.bands import unit_named
+from phytospec.io.wavelengths import AXIS_VARIABLE, to_nanometres
+from phytospec.io.wording import named
 
-MAX_WHOLE_BYTES = 2_000_000_000
-
-_IN_PARTS = "save it as ENVI, or as .npy in C order"
-_WAVELENGTHS = re.compile(r"wave_?len|^(wave|wvl?|wls?|lambda|bands?|nm)(_.*)?$", re.IGNORECASE)
-_MATLAB_TYPES = {"double": "f8", "single": "f4"} | {
-    f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+ARRAY_FORMATS = {
+    ".npy": "NumPy",
+    ".npz": "NumPy",
+    ".mat": "MATLAB",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
 }
 
-
-@dataclass(frozen=True, eq=False)
-class Stored:
-    """An array in a file, not read yet.
-
-    Attributes
-    ----------
-    load : callable
-        Returns all of it.
-    offset : int or None
-        Where the values start, if they lie in the file in C order and so can be read in parts.
-    band_axis : int or None
-        If the file says which axis that is.
-    details : dict
-        The attributes of `Scan` that the file gives.
-    """
-
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    load: Callable[[], NDArray]
-    offset: int | None = None
-    band_axis: int | None = None
-    details: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def n_bytes(self) -> int:
-        return math.prod(self.shape) * self.dtype.itemsize
-
-    @property
-    def is_cube(self) -> bool:
-        # Tables of spectra are often padded with an axis of 1 for a neural network.
-        return len(self.shape) == 3 and min(self.shape) > 1 and self.dtype.kind in "iuf"
+_INTERLEAVES = ("bsq", "bil", "bip")
 
 
-def check_length(path: Path, promised: int) -> None:
-    """Refuse a file that ends before its values do."""
-    if (held := path.stat().st_size) < promised:
-        raise InputError(f"{path}: is cut short; it holds {held:,} of {promised:,} bytes")
+def list_arrays(path: Path) -> dict[str, Stored]:
+    """Describe the arrays of a file whose ending is among `ARRAY_FORMATS`."""
+    suffix = path.suffix.lower()
+    with refusing_damage(path, f"{ARRAY_FORMATS[suffix]} file"):
+        if ARRAY_FORMATS[suffix] == "TIFF":
+            from phytospec.imaging.tiff import list_tiff  # its codecs are slow to import
+
+            return list_tiff(path)
+        return {".npy": list_npy, ".npz": list_npz, ".mat": list_mat}[suffix](path)
 
 
-def whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
-    """Return a reader, for an array that cannot be read in parts, that loads it at most once."""
-    if stored.n_bytes > MAX_WHOLE_BYTES:
-        raise InputError(
-            f"{path}: its {stored.n_bytes / 1e6:,.0f} MB would be read whole, which is over the "
-            f"limit of {MAX_WHOLE_BYTES / 1e6:,.0f} MB; {_IN_PARTS}"
+def open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | None) -> Scan:
+    """Open the cube among a file's arrays. `given` are the wavelengths that the user gave."""
+    found = list_arrays(path)
+    stored = _chosen(path, found, options.variable)
+    details: dict[str, Any] = {"wavelengths": None, "files": (path,)} | stored.details
+    if given is None and details["wavelengths"] is None:
+        details |= _from_vector(path, found, stored) or _from_header_beside(path, stored)
+    counts = (len(grid) for grid in (given, details["wavelengths"]) if grid is not None)
+    n_bands = next((count for count in counts if count > 2), options.likely_bands)
+    axis = _band_axis(path, stored, options.band_axis, n_bands)
+    lines, samples = (side for n, side in enumerate(stored.shape) if n != axis)
+    shape = (lines, samples, stored.shape[axis])
+    check_line(path, shape)
+    if (own := details["wavelengths"]) is not None and len(own) != shape[2]:
+        raise InputError(f"{path}: has {shape[2]} bands but {len(own)} wavelengths")
+    if stored.offset is not None:
+        layout = (stored.offset, stored.dtype, _INTERLEAVES[axis], shape)
+        return Scan(
+            str(path), shape, stored.dtype, partial(envi.read_lines, path, *layout), **details
         )
+    values = _whole(path, stored)
+    return Scan(
+        str(path), shape, stored.dtype, lambda a, b: np.moveaxis(values(), axis, 2)[a:b], **details
+    )
+
+
+def _whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
+    """Return a reader, for an array that cannot be read in parts, that loads it at most once."""
+    check_array(path, stored.n_bytes)
 
     @cache
     def load() -> NDArray:
         with refusing_damage(path, "file"):
-            try:
-                return stored.load().reshape(stored.shape)
-            except MemoryError:
-                raise InputError(f"{path}: does not fit in memory; {_IN_PARTS}") from None
+            return stored.load().reshape(stored.shape)
 
     return load
 
 
-def wavelengths_among(path: Path, arrays: Mapping[str, Stored], cube: Stored) -> NDArray | None:
-    """Return the vector that is named as wavelengths are and is as long as an axis of `cube`."""
-    for name, stored in arrays.items():
-        length = math.prod(stored.shape)
-        is_vector = length in stored.shape and length <= MAX_COLUMNS and stored.dtype.kind in "iuf"
-        if is_vector and length in cube.shape and _WAVELENGTHS.search(name.rpartition("/")[2]):
-            return whole(path, stored)().ravel().astype(np.float64)
-    return None
+def _chosen(path: Path, found: dict[str, Stored], variable: str | None) -> Stored:
+    cubes = {name: stored for name, stored in found.items() if stored.is_cube}
+    if not cubes:
+        raise InputError(
+            f"{path}: holds no cube, which is an array of real numbers with three axes"
+        )
+    if variable and path.suffix.lower() in (".mat", ".npz"):
+        if variable not in cubes:
+            hint = suggestion(variable, cubes) or f"; it has {named(cubes)}"
+            raise InputError(f"{path}: has no cube called {variable!r}{hint}")
+        return cubes[variable]
+    # A colour preview is often saved beside the cube.
+    cubes = {name: stored for name, stored in cubes.items() if stored.shape[2] != 3} or cubes
+    if len(cubes) > 1:
+        raise InputError(
+            f"{path}: holds the cubes {named(cubes)}; choose one with variable (--sheet)"
+        )
+    return cubes.popitem()[1]
 
 
-def list_npy(path: Path) -> dict[str, Stored]:
-    """Describe the one array of a .npy file."""
-    with path.open("rb") as file:
-        shape, is_fortran, dtype = _npy_header(file)
-        offset = file.tell()
-    stored = Stored(shape, dtype, lambda: np.load(path), None if is_fortran else offset)
-    if stored.is_cube:
-        check_length(path, offset + stored.n_bytes)
-    return {path.stem: stored}
+def _from_vector(path: Path, found: dict[str, Stored], cube: Stored) -> dict[str, object]:
+    """Take wavelengths from the vector of such a name that is as long as an axis of `cube`."""
+    for name, stored in found.items():
+        is_vector = stored.size in stored.shape and stored.dtype.kind in "iuf"
+        fits = stored.size in cube.shape and stored.size <= MAX_COLUMNS
+        if is_vector and fits and AXIS_VARIABLE.search(name.rpartition(".")[2]):
+            numbers = _whole(path, stored)().ravel().astype(np.float64)
+            # Bands are counted from 0 or 1, and flagged, in vectors of such names too.
+            if not set(numbers) <= set(range(stored.size + 1)):
+                return {"wavelengths": to_nanometres(numbers, unit_named(name) or "")}
+    return {}
 
 
-def list_npz(path: Path) -> dict[str, Stored]:
-    """Describe the arrays of a .npz file."""
+def _from_header_beside(path: Path, stored: Stored) -> dict[str, object]:
+    """Take wavelengths from the header of the array's name, or else from the folder's orphans.
 
-    def described(archive: zipfile.ZipFile, name: str) -> Stored:
-        def load() -> NDArray:
-            with np.load(path) as arrays:
-                return arrays[name]
-
-        with archive.open(name) as file:
-            shape, _, dtype = _npy_header(file)
-        return Stored(shape, dtype, load)
-
-    with zipfile.ZipFile(path) as archive:
-        names = (name for name in archive.namelist() if name.endswith(".npy"))
-        return {name.removesuffix(".npy"): described(archive, name) for name in names}
-
-
-def _npy_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
-    if np.lib.format.read_magic(file) == (1, 0):
-        return np.lib.format.read_array_header_1_0(file)
-    return np.lib.format.read_array_header_2_0(file)
-
-
-def list_mat(path: Path) -> dict[str, Stored]:
-    """Describe the numeric variables of a MATLAB file of any version."""
-    from scipy.io import matlab
-
-    with path.open("rb") as file:
-        mark = file.read(10)
-    if mark == b"MATLAB 7.3" or mark.startswith(b"\x89HDF"):
-        return _list_hdf5(path)
-    if not b"MATLAB".startswith(mark[:6]):
-        return {}  # text, or version 4, which has only matrices
-    try:
-        listed = matlab.whosmat(path)
-    except TypeError:
-        # whosmat fails on a string, table or other object, which scipy calls None.
-        check_bytes(path, path.stat().st_size)
-        with path.open("rb") as file:
-            parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
-        listed = [row for part in parts for row in matlab.whosmat(part)]
-
-    def described(name: str, shape: tuple[int, ...], kind: str) -> Stored:
-        def load() -> NDArray:
-            values = matlab.loadmat(path, variable_names=[name])[name]
-            if values.dtype.kind == "c":
-                raise InputError(f"{path}: {name!r} holds complex numbers")
-            return values
-
-        return Stored(shape, np.dtype(_MATLAB_TYPES[kind]), load)
-
-    return {row[0]: described(*row) for row in listed if row[2] in _MATLAB_TYPES}
+    Arrays that were cut from one scan are often published with its header but not its data.
+    """
+    paths = sorted(path.parent.glob("[!.]*.[hH][dD][rR]"))
+    own = [other for other in paths if other.stem in (path.stem, path.name)]
+    for candidates in (own, paths):
+        grids = {}
+        for other in candidates:
+            with suppress(InputError):
+                header = read_header(other)
+                grid = header.wavelengths if other in own or not header.data_file else None
+                if grid is not None and len(grid) in stored.shape:
+                    grids[grid.tobytes()] = other, grid
+        if len(grids) == 1:
+            ((other, grid),) = grids.values()
+            notes = () if other in own else (f"Wavelengths are from {other.name}.",)
+            return {"wavelengths": grid, "files": (path, other), "notes": notes}
+    return {}
 
 
-def _list_hdf5(path: Path) -> dict[str, Stored]:
-    import h5py
-
-    found = {}
-
-    def describe(name: str, item: Any) -> None:
-        def load() -> NDArray:
-            with h5py.File(path) as file:
-                return file[name][()].T
-
-        # A data set may point to other files, which the user has not named.
-        if isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual):
-            found[name] = Stored(item.shape[::-1], item.dtype, load)
-
-    with h5py.File(path) as file:
-        file.visititems(describe)
-    return found
+def _band_axis(path: Path, stored: Stored, asked: BandAxis | None, n_bands: int | None) -> int:
+    if asked:
+        return get_args(BandAxis).index(asked)
+    if stored.band_axis is not None:
+        return stored.band_axis
+    fitting = [axis for axis, side in enumerate(stored.shape) if side == n_bands]
+    if len(fitting) == 1:
+        return fitting[0]
+    if path.suffix.lower() == ".mat":
+        return 2
+    first, middle, last = stored.shape
+    if not fitting and (first == middle) != (middle == last):
+        return 2 if first == middle else 0
+    raise InputError(
+        f"{path}: nothing says which axis of its {first} x {middle} x {last} values holds the "
+        "bands; set band_axis (--band-axis) to first, middle or last"
+        + ("" if fitting else ", or give the wavelengths")
+    )

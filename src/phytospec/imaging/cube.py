@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.imaging.formats import CubeOptions, open_scan
+from phytospec.imaging.formats import open_scan
+from phytospec.imaging.options import CubeOptions
 from phytospec.imaging.scan import Scan
 from phytospec.io.wavelengths import without_overlaps
 from phytospec.spectra import Quantity
 
-Block = NDArray[np.float32]
-Lines = Callable[[int, int], Block]
+Pixels = NDArray[np.float32]
+Lines = Callable[[int, int], Pixels]
 
 # A dead cell's white differs from its dark by noise alone, so half of them lie just above zero.
 _LEAST_RESPONSE = 0.05
@@ -53,12 +54,12 @@ class Cube:
         """Lines, samples and bands."""
         return (*self.scan.shape[:2], len(self.wavelengths))
 
-    def read(self, start: int, stop: int) -> Block:
+    def read(self, start: int, stop: int) -> Pixels:
         """Return lines start to stop, of shape (n, samples, n_bands), with NaN for dead cells."""
         block = self.corrected(start, stop)
         return block[..., self.kept_bands] if self._drops_bands else block
 
-    def blocks(self) -> Iterator[tuple[int, Block]]:
+    def blocks(self) -> Iterator[tuple[int, Pixels]]:
         """Yield each block of a few megabytes, after the number of its first line."""
         for start, stop in self.scan.spans():
             yield start, self.read(start, stop)
@@ -122,7 +123,7 @@ def calibrate(
         if quantity == "reflectance":
             notes.append(f"Values are taken as reflectance, with {divisor:g} for 100%.")
 
-        def corrected(start: int, stop: int) -> Block:
+        def corrected(start: int, stop: int) -> Pixels:
             return scene.values(start, stop) / np.float32(divisor)
 
     n_bands = scene.shape[2]
@@ -207,7 +208,7 @@ def _referenced(
         panel *= white.exposure / scene.exposure
         notes.append("Scene and white reference differ in exposure; the ratio is corrected for.")
 
-    def gain(white_lines: Block, dark_lines: Block) -> NDArray:
+    def gain(white_lines: Pixels, dark_lines: Pixels) -> NDArray:
         span = white_lines - dark_lines
         least = np.maximum(_LEAST_RESPONSE * mean_of_known(span, axis=1), 0)[:, None]
         return np.float32(panel) / np.where(span > least, span, np.float32(np.nan))
@@ -221,7 +222,7 @@ def _referenced(
         )
     cell_by_cell = scene.shape[0] in (white.shape[0], (dark or white).shape[0])
 
-    def corrected(start: int, stop: int) -> Block:
+    def corrected(start: int, stop: int) -> Pixels:
         block, dark_lines = scene.values(start, stop), floor(start, stop)
         block -= dark_lines
         block *= gain(bright(start, stop), dark_lines) if cell_by_cell else one_line

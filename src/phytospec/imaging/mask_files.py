@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from phytospec.errors import InputError
-from phytospec.imaging.arrays import list_npy
 from phytospec.imaging.formats import open_scan
+from phytospec.imaging.npy import list_npy
 from phytospec.io.parsed import refusing_damage
 
 

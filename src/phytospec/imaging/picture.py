@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from phytospec.drawing import BLACK, ORANGE, SKY, figure
 from phytospec.imaging.cube import Cube, mean_of_known
-from phytospec.imaging.masks import Mask
+from phytospec.imaging.objects import Mask
 
 _MOST_PIXELS_A_SIDE = 500
 _MOST_NUMBERS = 200

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube, fill_dead
-from phytospec.imaging.masks import MAX_OBJECTS, Mask
+from phytospec.imaging.objects import MAX_OBJECTS, Mask
 from phytospec.spectra import Spectra
 
 MAX_VALUES = 100_000_000

@@ -11,8 +11,9 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from phytospec.imaging.arrays import Stored, check_length
-from phytospec.io.envi_header import nanometres_from
+from phytospec.io.limits import check_length
+from phytospec.io.stored import Stored
+from phytospec.io.wavelengths import to_nanometres
 from phytospec.output import replacing
 
 _GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737)
@@ -93,7 +94,7 @@ def _details(tags: tifffile.TiffTags, n_bands: int) -> dict[str, Any]:
     wavelengths, no_data = numbers("wavelength", np.nan), tags.valueof(_GDAL_NO_DATA)
     unit = by_band.get("wavelength_units", {}).get(0, "")
     return {
-        "wavelengths": None if wavelengths is None else nanometres_from(wavelengths, unit),
+        "wavelengths": None if wavelengths is None else to_nanometres(wavelengths, unit),
         "gains": numbers("scale", 1),
         "offsets": numbers("offset", 0),
         "no_data": float(no_data) if no_data else None,

@@ -13,10 +13,7 @@ from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.tables.bands import find_bands
 from phytospec.io.tables.cells import read_sheets
-from phytospec.io.wavelengths import to_nanometres
-
-# Spectrometers that work in nm stop short of this, and those that work in cm-1 reach past it.
-LONGEST_BARE_NM = 3000
+from phytospec.io.wavelengths import LONGEST_BARE_NM, to_nanometres
 
 
 def with_listed_wavelengths(options: ReadOptions) -> ReadOptions:
@@ -96,6 +93,9 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
             f"{parsed.path}: its bands, {numbers[0]:g} to {numbers[-1]:g}, have no unit and could "
             "be wavenumbers; say --axis-unit cm-1 or --axis-unit nm"
         )
+    # Mid-infrared spectra are customarily listed from high wavenumbers to low.
+    if not (unit or stated or listed) and numbers[0] > numbers[-1] > 100:
+        parsed.notes.append("The bands fall and have no unit; taken as nm. See --axis-unit.")
     if (unit or stated) == "cm-1":
         numbers = 1e7 / numbers
     else:

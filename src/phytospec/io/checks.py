@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from phytospec.io.quantities import RATIOS, levels
+from phytospec.io.quantities import RATIOS
+from phytospec.io.scale import levels
 from phytospec.io.splices import correct_splices, splice_starts
 from phytospec.io.wording import band_runs, named, spectra_count
 from phytospec.spectra import Spectra

@@ -16,7 +16,7 @@ from phytospec.io.axis import in_nanometres
 from phytospec.io.numerals import without_no_data
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import judge, usual_level
+from phytospec.io.scale import judge, usual_level
 from phytospec.io.splices import correct_splices, splice_starts
 from phytospec.io.wavelengths import without_overlaps
 from phytospec.io.wording import counted, named
@@ -63,7 +63,8 @@ def _cleaned(parsed: Parsed, options: ReadOptions) -> Parsed:
     if n_dropped > 0.2 * len(wavelengths):
         raise InputError(
             f"{parsed.path}: the wavelengths repeat or are out of order in {n_dropped:,} of "
-            f"{len(wavelengths):,} bands; keep one spectrum a row or column"
+            f"{len(wavelengths):,} bands; keep one spectrum a row or column, or if a row is one "
+            "value, name the column of samples with --id-column"
         )
     if n_dropped:
         parsed.notes.append(

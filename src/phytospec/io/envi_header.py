@@ -38,20 +38,6 @@ _BINARY_SUFFIXES = (
     ".float",
     ".slb",
 )
-_NANOMETRES_IN = {
-    "angstrom": 0.1,
-    "nanomet": 1,
-    "nm": 1,
-    "micro": 1e3,
-    "um": 1e3,
-    "millimet": 1e6,
-    "mm": 1e6,
-    "centimet": 1e7,
-    "cm": 1e7,
-    "m": 1e9,
-}
-_NANOMETRES_TIMES = {"wavenumber": 1e7, "cm-1": 1e7, "ghz": 299_792_458, "mhz": 299_792_458e3}
-_OPTICAL_NM = (100, 100_000)
 _FIELD = re.compile(r"^([^=\n]+)=[ \t]*(?:\s*\{([^}]*)(\}?)|(.*))", re.MULTILINE)
 
 
@@ -155,7 +141,7 @@ class EnviHeader:
             raise InputError(f"{self.path}: lists {len(found)} wavelengths for {n_bands} bands")
         if not (np.isfinite(found) & (found > 0)).all():
             raise InputError(f"{self.path}: a wavelength is not a positive number")
-        return nanometres_from(found, unit)
+        return to_nanometres(found, unit)
 
     @property
     def data_file(self) -> Path | None:
@@ -180,20 +166,6 @@ class EnviHeader:
                 f"{found}: holds {held:,} bytes, but {self.path.name} promises {promised:,}"
             )
         return found
-
-
-def nanometres_from(values: NDArray[np.float64], unit: str = "") -> NDArray[np.float64]:
-    """Convert from one of ENVI's `wavelength units`.
-
-    Exporters leave that key at its default, so a unit that puts the bands beyond all optics is
-    passed over, as is an unknown one. The values then tell micrometres from nm.
-    """
-    unit = unit.lower()
-    readings = [n / values for name, n in _NANOMETRES_TIMES.items() if unit.startswith(name)]
-    readings += [n * values for name, n in _NANOMETRES_IN.items() if unit.startswith(name)]
-    if readings and _OPTICAL_NM[0] <= np.median(readings[0]) <= _OPTICAL_NM[1]:
-        return np.round(readings[0], 6)
-    return to_nanometres(values)
 
 
 def find_header(path: Path) -> Path | None:

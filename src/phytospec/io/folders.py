@@ -74,9 +74,13 @@ def parse_folder(
     read = _parse_all(folder, likely, options) or _parse_all(folder, workspaces, options)
     if not read:
         suffix = Counter(path.suffix for path in paths).most_common(1)[0][0]
-        cause = _refusal(next(path for path in paths if path.suffix == suffix), options)
-        names = named(path.relative_to(folder).as_posix() for path in paths)
-        raise NoSpectraError(f"{folder}: found no point spectra in {names}. {cause}")
+        commonest = [path for path in paths if path.suffix == suffix]
+        try:
+            parse_file(commonest[0], options)
+        except InputError as cause:
+            names = named(path.relative_to(folder).as_posix() for path in paths)
+            raise NoSpectraError(f"{folder}: found no point spectra in {names}. {cause}") from None
+        read = _parse_all(folder, commonest, options)
     # Any lab sheet passes for spectra once they need no band names.
     read = {path: its for path, its in read.items() if not its.lacks_band_names} or read
 
@@ -99,15 +103,6 @@ def _parse_all(folder: Path, paths: list[Path], options: ReadOptions) -> dict[Pa
         n_values += read[path].values.size
         check_shape(folder, len(read), n_values // len(read))
     return read
-
-
-def _refusal(path: Path, options: ReadOptions) -> str:
-    """Say why a file gave no spectra."""
-    try:
-        parse_file(path, options)
-    except InputError as error:
-        return str(error)
-    return f"Files with other endings need --include, as in --include '*{path.suffix}'"
 
 
 def _copies(files: list[Parsed]) -> set[Parsed]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from phytospec.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
+MAX_ARRAY_BYTES = 2_000_000_000
 MAX_VALUES = 200_000_000
 MAX_COLUMNS = 100_000
 MAX_FILES = 100_000
@@ -43,4 +44,19 @@ def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
     if n_rows * n_columns > MAX_VALUES:
         raise InputError(
             f"{path}: {n_rows:,} x {n_columns:,} values are over the limit of {MAX_VALUES:,}"
+        )
+
+
+def check_length(path: Path, promised: int) -> None:
+    """Refuse a file that ends before its values do."""
+    if (held := path.stat().st_size) < promised:
+        raise InputError(f"{path}: is cut short; it holds {held:,} of {promised:,} bytes")
+
+
+def check_array(path: Path, n_bytes: int) -> None:
+    """Refuse a cube of more than `MAX_ARRAY_BYTES` that cannot be read in parts."""
+    if n_bytes > MAX_ARRAY_BYTES:
+        raise InputError(
+            f"{path}: its {n_bytes / 1e6:,.0f} MB would be read whole, which is over the limit of "
+            f"{MAX_ARRAY_BYTES / 1e6:,.0f} MB; save it as ENVI, or as .npy in C order"
         )

@@ -34,7 +34,7 @@ _ID_NAMES = (
     "编号",
 )
 _FILE_SUFFIX = re.compile(
-    r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|prn|xlsx?|parquet|ref|rad|spc|jdx|dx|jaz|dpt|t[tra]t))+$",
+    r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|asc|prn|xlsx?|parquet|ref|rad|spc|jdx|dx|jaz|dpt|t[tra]t))+$",
     re.IGNORECASE,
 )
 # Leading zeros and very long numbers are codes, which a number type would change.

@@ -32,6 +32,8 @@ def refusing_damage(path: Path, kind: str) -> Iterator[None]:
             yield
     except InputError:
         raise
+    except MemoryError:
+        raise InputError(f"{path}: the {kind} claims more than fits in memory") from None
     except Exception as error:
         cause = " ".join(str(error).split())[:100] or type(error).__name__
         raise InputError(f"{path}: the {kind} is damaged or cut short ({cause})") from error

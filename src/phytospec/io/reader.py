@@ -18,8 +18,9 @@ from phytospec.io.labels import join_labels
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import RATIOS, levels
+from phytospec.io.quantities import RATIOS
 from phytospec.io.samples import apply_pattern, average_replicates, excluded_rows, select_bands
+from phytospec.io.scale import levels
 from phytospec.io.wording import band_runs, counted, named, spectra_count
 from phytospec.spectra import Spectra
 

@@ -45,7 +45,7 @@ def plant_shape(
 
 
 def _has_green_peak_and_edge(values: NDArray[np.float64]) -> bool:
-    """Find a leaf without wavelengths: a low bump, a trough, and a rise to three times that."""
+    """Find a leaf without wavelengths: a low bump, a trough, and a lasting rise to thrice that."""
     top = np.quantile(values, 0.9)
     visible = values[: np.argmax(values > 0.7 * top)]
     if len(visible) < 5:
@@ -54,5 +54,8 @@ def _has_green_peak_and_edge(values: NDArray[np.float64]) -> bool:
     red = int(fall.argmax())
     green = int(visible[: red + 1].argmax())
     is_bump = visible[green] > 1.2 * max(visible[red], visible[: green + 1].min())
+    # The near infrared stays high, where a peak in the mid-infrared would fall again.
+    plateau = values[len(visible) :][: 2 * (len(visible) - green)]
+    is_bump &= visible[green] < 0.6 * top < plateau.min()
     is_smooth = np.median(np.abs(np.diff(values))) < 0.1 * top
     return bool(is_bump and is_smooth and 0 < 3 * visible[red] < top and red > len(visible) / 2)

@@ -1,17 +1,44 @@
 """Wavelength units and detector overlaps."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
-# No optical instrument reads below 100 nm or above 100 micrometres, so the values tell the unit.
-_SHORTEST_NM = 100.0
+# Spectrometers that work in nm stop short of this, and those that work in cm-1 reach past it.
+LONGEST_BARE_NM = 3000
+# What a MATLAB, R or NumPy variable of wavelengths is called.
+AXIS_VARIABLE = re.compile(
+    r"wave|lambda|bands?$|(?<![a-z])(?:w[lnv]|wvl|wls|nm)(?![a-z])", re.IGNORECASE
+)
+_NANOMETRES_IN = {
+    "angstrom": 0.1,
+    "nanomet": 1,
+    "nm": 1,
+    "micro": 1e3,
+    "um": 1e3,
+    "millimet": 1e6,
+    "mm": 1e6,
+    "centimet": 1e7,
+    "cm": 1e7,
+    "m": 1e9,
+}
+_NANOMETRES_TIMES = {"wavenumber": 1e7, "cm-1": 1e7, "ghz": 299_792_458, "mhz": 299_792_458e3}
+_OPTICAL_NM = (100, 100_000)
 
 
-def to_nanometres(wavelengths: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Convert wavelengths that are in micrometres; leave those in nm."""
-    if wavelengths.max() < _SHORTEST_NM:
-        return np.round(wavelengths * 1000, 6)
-    return wavelengths
+def to_nanometres(values: NDArray[np.float64], unit: str = "") -> NDArray[np.float64]:
+    """Convert from a unit, named as ENVI names it. Without one, the values tell um from nm.
+
+    Exporters leave the unit at its default, so one that puts the bands beyond all optics is
+    passed over.
+    """
+    unit = unit.lower()
+    readings = [n / values for name, n in _NANOMETRES_TIMES.items() if unit.startswith(name)]
+    readings += [n * values for name, n in _NANOMETRES_IN.items() if unit.startswith(name)]
+    if readings and _OPTICAL_NM[0] <= np.median(readings[0]) <= _OPTICAL_NM[1]:
+        return np.round(readings[0], 6)
+    return np.round(values * 1000, 6) if values.max() < _OPTICAL_NM[0] else values
 
 
 def without_overlaps(wavelengths: NDArray[np.float64]) -> NDArray[np.intp]:

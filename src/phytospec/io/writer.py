@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.axis import LONGEST_BARE_NM
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import judge
+from phytospec.io.scale import judge
+from phytospec.io.wavelengths import LONGEST_BARE_NM
 from phytospec.output import replacing, write_csv
 from phytospec.spectra import Spectra
 

@@ -10,7 +10,6 @@ _AS_TEXT, _AS_TABLE = "export it as CSV or JCAMP-DX", "save the table as CSV or 
 _AS_CUBE = "image cubes are read through a dataset.yaml"
 # Each kind's first bytes and its endings, either of which names it.
 _KINDS = (
-    (rb"MATLAB 7\.3", "", "a MATLAB 7.3 file", "save it again with save(..., '-v7')"),
     (rb"Spectral (?:Data|Exte) File", "spa spg srs", "a Thermo OMNIC file", _AS_TEXT),
     (rb"PEPE2D|PEPE4D", "sp fsm", "a PerkinElmer file", _AS_TEXT),
     (rb"WDF1", "wdf", "a Renishaw WiRE file", _AS_TEXT),

@@ -22,12 +22,16 @@ _NEEDED = re.compile(
     r"^##\s*(TITLE|[XY] ?UNITS|[XY]FACTOR|FIRSTX|LASTX|NPOINTS)\s*=(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+# Raman shifts have the unit of wavenumbers.
+_NOT_OPTICAL = re.compile(r"^##DATA ?TYPE\s*=.*?(RAMAN|NEUTRON)", re.IGNORECASE | re.MULTILINE)
 _REPEATED = re.compile(r"([@A-Ia-i%J-Rj-r][\d.]*)([S-Zs])(\d*)")
 
 
 def parse_jcamp(path: Path, lines: list[str]) -> Parsed:
     """Read every block that has a spectrum. They have to share one axis."""
     text = "\n".join(line.partition("$$")[0].strip() for line in lines)
+    if kind := _NOT_OPTICAL.search(text):
+        raise NoSpectraError(f"{path}: holds {kind[1]} data, not a spectrum of wavelengths")
     blocks: list[dict[str, Any]] = []
     for block in re.split(r"(?im)^(?=##TITLE)", text):
         if table := _TABLE.search(block):

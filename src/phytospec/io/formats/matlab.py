@@ -1,104 +1,162 @@
-"""MATLAB files up to version 7."""
+"""MATLAB files of any version, with spectra or a cube among their variables."""
 
-import struct
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from phytospec.errors import InputError
+from phytospec.io.formats.matlab_check import check_claims
 from phytospec.io.formats.variables import Variable, parse_variables
-from phytospec.io.limits import check_bytes
+from phytospec.io.limits import check_array, check_bytes
 from phytospec.io.options import ReadOptions
-from phytospec.io.parsed import Parsed, refusing_damage
+from phytospec.io.parsed import NoSpectraError, Parsed, refusing_damage
+from phytospec.io.stored import Stored
 
-_HEADER_BYTES, _MATRIX, _COMPRESSED = 128, 14, 15
-_NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
-_CELL, _STRUCT, _OBJECT, _SPARSE, _FUNCTION, _IS_COMPLEX = 1, 2, 3, 5, 16, 0x800
+_HDF5 = (b"MATLAB 7.3", b"\x89HDF")
+_TYPES = {"double": "f8", "single": "f4"} | {
+    f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
 
 
 def is_matlab(path: Path, content: bytes) -> bool:
-    """Say whether this is version 4, which has no mark, or 5 to 7. Version 7.3 is HDF5."""
+    """Say whether this is a MATLAB file. Version 4 has no mark."""
     is_named = path.suffix.lower() == ".mat" and b"\0" in content[:4]
-    return is_named or content.startswith(b"MATLAB 5")
+    return is_named or content.startswith((b"MATLAB 5", b"MATLAB 7.3"))
 
 
 def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Read the spectra among the variables, which may lie in structs and cells."""
+    variables: dict[str, Variable]
+    with refusing_damage(path, f"MATLAB {'7.3 ' * content.startswith(_HDF5)}file"):
+        if content.startswith(_HDF5):
+            listed = _list_hdf5(path)
+            check_bytes(path, sum(max(its.n_bytes, 8 * its.size) for its in listed.values()))
+            held = {name: its.load() for name, its in listed.items() if not name.startswith("#")}
+        else:
+            held = _load(content, partial(check_bytes, path))
+        variables = dict(_flattened(held))
+    try:
+        return parse_variables(path, "MATLAB file", variables, options)
+    except NoSpectraError as error:
+        raise NoSpectraError(f"{error}. Only MATLAB opens a `table`; use writetable") from None
+
+
+def list_mat(path: Path) -> dict[str, Stored]:
+    """Describe the numeric variables. Structs are opened only if no cube lies outside them."""
+    from scipy.io import matlab
+
+    with path.open("rb") as file:
+        mark = file.read(10)
+    if mark.startswith(_HDF5):
+        return {name: its for name, its in _list_hdf5(path).items() if not name.startswith("#")}
+    if not b"MATLAB".startswith(mark[:6]):
+        return {}  # text, or version 4, which has only matrices
+    check_array(path, path.stat().st_size)
+    try:
+        listed = matlab.whosmat(path)
+    except TypeError:
+        # whosmat fails on a string, table or other object, which scipy calls None.
+        with path.open("rb") as file:
+            parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
+        listed = [row for part in parts for row in matlab.whosmat(part)]
+
+    def load(*names: str) -> dict[str, NDArray]:
+        return dict(_flattened(_load(path.read_bytes(), partial(check_array, path), names)))
+
+    def load_real(name: str) -> NDArray:
+        if name not in (found := load(name)):
+            raise InputError(f"{path}: {name!r} holds no real numbers")
+        return found[name]
+
+    found = {
+        name: Stored(shape, np.dtype(_TYPES[kind]), partial(load_real, name))
+        for name, shape, kind in listed
+        if kind in _TYPES
+    }
+    structs = [name for name, _, kind in listed if kind == "struct"]
+    if structs and not any(stored.is_cube for stored in found.values()):
+        for name, values in load(*structs).items():
+            found[name] = Stored(values.shape, values.dtype, values.view)
+    return found
+
+
+def _load(
+    content: bytes, check_size: Callable[[int], None], names: tuple[str, ...] | None = None
+) -> dict[str, Any]:
     from scipy.io import loadmat
 
-    with refusing_damage(path, "MATLAB file"):
-        if content.startswith(b"MATLAB"):
-            _check_file(path, content)
-        stored = loadmat(BytesIO(content))
-        variables = {
-            name: value
-            for top in stored
-            if not top.startswith("__")
-            for name, value in _flattened(top, stored[top])
-        }
-    return parse_variables(path, "MATLAB file", variables, options)
+    if content.startswith(b"MATLAB"):
+        check_claims(content, check_size)
+    held = loadmat(BytesIO(content), variable_names=names)
+    return {name: value for name, value in held.items() if not name.startswith(("__", "None"))}
 
 
-def _check_file(path: Path, content: bytes) -> None:
-    """Check the sizes and types that the file claims. SciPy trusts them, and can crash on them."""
-    order, total = "<" if content[126:128] == b"IM" else ">", 0
-    for kind, data in _elements(memoryview(content)[_HEADER_BYTES:], order):
-        if kind == _COMPRESSED:
-            stream = zlib.decompressobj()
-            kind, n_bytes = struct.unpack(f"{order}II", stream.decompress(data, 8))
-            check_bytes(path, total := total + n_bytes)
-            data = memoryview(stream.decompress(stream.unconsumed_tail, n_bytes or 1))
-        if kind == _MATRIX:
-            _check_matrix(data, order)
+def _list_hdf5(path: Path) -> dict[str, Stored]:
+    """Describe a file of version 7.3. The contents of cells have names that start with #."""
+    import h5py
+
+    def is_own(item: Any) -> bool:
+        # A data set may point to other files, which the user has not named.
+        return isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual)
+
+    def value(item: Any) -> NDArray:
+        if not is_own(item) or {"MATLAB_empty", "MATLAB_object_decode"} & set(item.attrs):
+            return np.empty(0)
+        if item.attrs.get("MATLAB_class") == b"char":
+            return np.array([row.astype("<u2").tobytes().decode("utf-16le") for row in item[()].T])
+        return item[()].T
+
+    def load(name: str) -> NDArray:
+        with h5py.File(path) as file:
+            values = value(file[name])
+            if h5py.check_ref_dtype(values.dtype):
+                check_bytes(path, sum(getattr(file[cell], "nbytes", 0) for cell in values.flat))
+                return np.frompyfunc(lambda cell: value(file[cell]), 1, 1)(values)
+            return values
+
+    def describe(name: str, item: Any) -> None:
+        if is_own(item):
+            found[name.replace("/", ".")] = Stored(
+                item.shape[::-1], item.dtype, partial(load, name)
+            )
+
+    found: dict[str, Stored] = {}
+    with h5py.File(path) as file:
+        file.visititems(describe)
+    return found
 
 
-def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
-    while data:
-        kind, n_bytes = struct.unpack_from(f"{order}II", data)
-        start, end = 8, 8 + n_bytes + (0 if kind == _COMPRESSED else -n_bytes % 8)
-        if kind >> 16:  # up to four bytes share the tag's eight
-            kind, n_bytes, start, end = kind & 0xFFFF, kind >> 16, 4, 8
-        if start + n_bytes > min(len(data), end):
-            raise ValueError("a variable runs past its end")
-        yield kind, data[start : start + n_bytes]
-        data = data[end:]
+def _flattened(held: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, NDArray]]:
+    """Yield the arrays of numbers and of text, named like `struct.field` and `cell.2`."""
+    for key, value in held.items():
+        name = f"{prefix}{key}"
+        if not isinstance(value, np.ndarray) or not value.size:
+            continue
+        if value.dtype.names:
+            fields = {f: value[f] if value.size > 1 else value[f].item() for f in value.dtype.names}
+            yield from _flattened(fields, f"{name}.")
+        elif value.dtype.kind == "O":
+            cells = [cell for cell in value.ravel() if isinstance(cell, np.ndarray)]
+            if (joined := _joined(cells)) is not None:
+                yield name, joined
+            else:
+                yield from _flattened(dict(enumerate(cells, start=1)), f"{name}.")
+        elif value.dtype.kind in "fiubU":
+            yield name, np.char.strip(value) if value.dtype.kind == "U" else np.asarray(value)
 
 
-def _check_matrix(data: memoryview, order: str) -> None:
-    if not (parts := list(_elements(data, order))):
-        return
-    (flags, _) = struct.unpack(f"{order}II", parts[0][1])
-    of_class, inner = flags & 0xFF, [part for kind, part in parts if kind == _MATRIX]
-    n_plain = sum(kind in _NUMBER_TYPES for kind, _ in parts)
-    is_sound = n_plain + len(inner) == len(parts)
-    if of_class in (_CELL, _STRUCT, _OBJECT):
-        size = np.frombuffer(parts[1][1], f"{order}i4").prod(dtype=np.float64)
-        is_sound &= size <= max(len(inner), 1)
-    elif of_class < _FUNCTION:
-        is_sound &= not inner and n_plain >= 4 + 2 * (of_class == _SPARSE) + bool(
-            flags & _IS_COMPLEX
-        )
-    if not is_sound:
-        raise ValueError("a variable is not of the type and size that it claims")
-    for part in inner:
-        _check_matrix(part, order)
-
-
-def _flattened(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
-    if not isinstance(value, np.ndarray) or not value.size:
-        return
-    if value.dtype.names and value.size == 1:
-        for field in value.dtype.names:
-            yield from _flattened(f"{name}.{field}", value[field].item())
-    elif value.dtype.kind == "O":
-        cells = [cell for cell in value.ravel() if isinstance(cell, np.ndarray)]
-        if all(cell.size <= 1 and cell.dtype.kind == "U" for cell in cells):
-            yield name, np.array(["".join(cell.ravel()) for cell in cells])
-        else:
-            for number, cell in enumerate(cells, start=1):
-                yield from _flattened(f"{name}.{number}", cell)
-    elif value.dtype.kind in "fiubU":
-        yield name, np.char.strip(value) if value.dtype.kind == "U" else np.asarray(value)
+def _joined(cells: list[NDArray]) -> NDArray | None:
+    """Make one array of cells that hold a name, a number or a vector for each sample."""
+    if all(cell.size <= 1 and cell.dtype.kind == "U" for cell in cells):
+        return np.array(["".join(cell.ravel()) for cell in cells])
+    size = cells[0].size
+    if not all(c.size == size > 0 and size in c.shape and c.dtype.kind in "fiu" for c in cells):
+        return None
+    rows = np.array([cell.ravel() for cell in cells])
+    # Each sample may carry its own copy of the wavelengths.
+    return rows[0] if size > 1 and (rows == rows[0]).all() else rows

@@ -19,13 +19,14 @@ from phytospec.io.quantities import declared_in, quantity_named
 from phytospec.io.tables.bands import Bands, find_bands, is_even
 from phytospec.io.tables.frames import parse_frame
 from phytospec.io.tables.layout import roughness
+from phytospec.io.wavelengths import AXIS_VARIABLE
 from phytospec.io.wording import named
 
 Variable: TypeAlias = NDArray[Any] | pd.DataFrame
 
 _FEWEST_BANDS = 10
 _MOST_TRAITS = 50
-_AXIS_NAME = re.compile(r"wave|lambda|axis|bands?$|(?<![a-z])(?:w[lnv]|wvl|wls|nm)(?![a-z])", re.I)
+_AXIS_NAME = re.compile(f"axis|{AXIS_VARIABLE.pattern}", re.IGNORECASE)
 
 
 def parse_variables(
@@ -117,7 +118,7 @@ def _spectra(
     """Read a table by its names or else as a matrix. Returns too the metadata so far."""
     has_names = [labels.dtype.kind not in "iu" for labels in table.axes]
     parsed = None
-    if any(has_names):
+    if any(has_names) or options.meta_columns:
         frame = table.rename(columns=str)
         if has_names[0]:
             frame = frame.reset_index(names=unused_name("column 1", frame))
@@ -199,7 +200,7 @@ def _find_axis(path: Path, others: dict[str, pd.DataFrame], n_bands: int) -> Ban
 def _axis(path: Path, vector: pd.Series, name: str) -> Bands | None:
     """Return a vector's wavelengths, if it has the name of an axis or is as steady as one."""
     is_named = bool(_AXIS_NAME.search(name))
-    if not (is_named or (vector.dtype.kind in "fiu" and is_even(vector.to_numpy(np.float64)))):
+    if not (is_named or is_even(pd.to_numeric(vector, errors="coerce").to_numpy(np.float64))):
         return None
     texts = [f"{cell:.12g}" if isinstance(cell, float) else str(cell) for cell in vector.tolist()]
     title = re.sub(r"(?i)(?<![a-z])wn(?![a-z])", "cm-1", name) if is_named else ""

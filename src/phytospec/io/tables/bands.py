@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from phytospec.io.numerals import Notation
 from phytospec.io.options import AxisUnit
 from phytospec.io.parsed import TwoSetsError
-from phytospec.io.wavelengths import to_nanometres
+from phytospec.io.wavelengths import LONGEST_BARE_NM, to_nanometres
 
 MIN_BANDS = 3
 AXIS_NAME = re.compile(
     r"[#\s\[(]*(?:wave(?:\W?length|\W?number)?s?|wvl|wl|lambda|λ|nm|nanomet\w+|micro[nm]\w*|[uµμ]m"
-    r"|cm\W*1|bands?|channels?|wellenl\w+|longueur.*|longitud.de.*|波长|波段)(?![a-z]).*",
+    r"|cm\W*1|1/cm|bands?|channels?|wellenl\w+|longueur.*|longitud.de.*|波长|波段)(?![a-z]).*",
     re.IGNORECASE | re.DOTALL,
 )
 _NAME = re.compile(
@@ -25,10 +25,12 @@ _NAME = re.compile(
     r"(\d{1,6}(?: \d{3})?(?:[.,]\d+)*(?:e[+-]?\d{1,2})?)"
     r"\s*(\D*|\W*cm\W*1\W*)"
 )
+# What stands before the wavelength in '500', [500] and "Band 1 (500 nm)".
+_WRAPPING = re.compile(r"^(?:['\[]|band[\W_]*\d+[\s_:(]+)(?=\d{3})")
 _NUMBERED = re.compile(
     r"(?:\w+_)?(?:band|b|x|v|var|f|feature|ch|channel|wave|wl|spc|nir|波段|)\W*_?"
 )
-_WAVENUMBER = re.compile(r"wave\W?number|cm\W*1|cm⁻¹", re.IGNORECASE)
+_WAVENUMBER = re.compile(r"wave\W?number|cm\W*1|cm⁻¹|1/cm", re.IGNORECASE)
 _NANOMETRES = re.compile(r"(?<![a-z])nm(?![a-z])|nanomet", re.IGNORECASE)
 _THOUSAND = re.compile(r"(?<![\d.,])[1-9]([.,])\d{3}(?!\d)")
 _NM_RANGE = (150, 30_000)
@@ -68,7 +70,8 @@ def is_same_axis(numbers: NDArray[np.float64], axis: NDArray[np.float64]) -> boo
 
 def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
     """Split a name such as "Wave_350 nm" into its prefix, number and suffix."""
-    parts = _NAME.fullmatch(unicodedata.normalize("NFKC", name).strip().lower())
+    name = unicodedata.normalize("NFKC", name).strip().lower()
+    parts = _NAME.fullmatch(name) or _NAME.fullmatch(_WRAPPING.sub("", name))
     number = notation.number(parts[2]) if parts else None
     return (parts[1].strip(), number, parts[3]) if parts and number is not None else None
 
@@ -131,6 +134,9 @@ def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands 
     if len(numbers) < MIN_BANDS or max((steps > 0).mean(), (steps < 0).mean()) < 0.9:
         return None
     stated = unit_named(f"{prefix} {unit}")
+    # Wavenumbers get called wavelengths too, but those of an FTIR start at 400.
+    if "wavelength" in unit.lower() and numbers.min() < 380 and numbers.max() > LONGEST_BARE_NM:
+        stated = stated or "nm"
     is_whole = (numbers % 1 == 0).all()
     is_count = is_whole and (steps > 0).all() and np.median(steps) == 1
     # Some detectors' first pixels lie below any usable light.

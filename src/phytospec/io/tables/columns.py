@@ -14,13 +14,14 @@ from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
 from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, is_same_axis, split_name
 from phytospec.io.tables.cells import Row, Sheet
-from phytospec.io.tables.layout import BandColumn
+from phytospec.io.tables.layout import BandColumn, is_band_name
 from phytospec.io.tables.parts import SUMMARY, note_left_out, read_numbers, with_metadata
 from phytospec.io.tables.signals import scan_column
 from phytospec.io.wording import named
 from phytospec.spectra import Quantity
 
 _CODES: dict[str, Quantity] = {"R": "reflectance", "T": "transmittance"}
+_ABOUT_AXIS = re.compile(r"\W*x[\W_]*(?:unit|axis)", re.IGNORECASE)
 _BLOCK_TITLE = re.compile(r"(?:\w+(?:ance|ion)|scope|counts)\s*(?:[\[(].*)?", re.IGNORECASE)
 
 
@@ -42,7 +43,8 @@ def parse_columns(
     notes: list[str] = []
     rows = _band_lines(sheet, layout, notation, band_rows, notes)
     values = read_numbers(sheet, rows, columns, names, notation).T
-    axis_titles = (row.cell(axis) for row in above if AXIS_NAME.fullmatch(row.cell(axis)))
+    axis_titles = [row.cell(axis) for row in above if AXIS_NAME.fullmatch(row.cell(axis))]
+    axis_titles += [" ".join(row.cells) for row in above if _ABOUT_AXIS.match(row.cell(0))]
     bands = _bands(sheet, band_rows, " ".join(axis_titles), notation)
     values = np.ascontiguousarray(values[:, bands.positions])
     read = {axis, *columns}
@@ -99,7 +101,7 @@ def _band_lines(
     """Yield the rows of bands, keep their names in `band_rows`, and note what lies between."""
     above = [row.trimmed() for row in sheet.head[: layout.position]]
     passed_over: list[Row] = []
-    new_title = None
+    new_title = footer = None
     for row in sheet.rows_from(layout.position):
         name = row.cell(layout.column)
         if new_title and not row.is_remark() and row.trimmed() in above:
@@ -108,7 +110,11 @@ def _band_lines(
             passed_over = passed_over[: passed_over.index(new_title)]
             break
         is_title = _BLOCK_TITLE.fullmatch(name)
-        if split_name(name, notation) and not is_title:
+        is_apart = bool(band_rows) and row.line > band_rows[-1].line + 1
+        is_band = is_band_name(name, notation) if is_apart else split_name(name, notation)
+        if is_band and not is_title:
+            if footer:
+                raise InputError(_no_wavelength(sheet, footer, layout))
             band_rows.append(Row(row.line, [name]))
             new_title = None
             yield row
@@ -116,9 +122,17 @@ def _band_lines(
             passed_over.append(row)
             if row.trimmed() not in above and is_title:
                 new_title = row
+        elif is_apart:
+            # Instruments append their settings, after an empty line.
+            passed_over.append(row)
+            footer = footer or row
         else:
-            raise InputError(f"{sheet.place(row)}: {name[:40]!r} is not a wavelength")
+            raise InputError(_no_wavelength(sheet, row, layout))
     notes += note_left_out(passed_over)
+
+
+def _no_wavelength(sheet: Sheet, row: Row, layout: BandColumn) -> str:
+    return f"{sheet.place(row)}: {row.cell(layout.column)[:40]!r} is not a wavelength"
 
 
 def _declared(preamble: str, n_columns: int, sheet: Sheet) -> tuple[Quantity, ...]:

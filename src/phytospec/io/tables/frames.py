@@ -27,6 +27,7 @@ def parse_frame(path: Path, kind: str, table: pd.DataFrame, options: ReadOptions
     if (
         not (bands and bands.has_wavelengths + bool(bands.prefix) and len(table))
         or options.layout == "columns"
+        or options.meta_columns
         or not table.columns.is_unique
         or any(dtype.kind not in "fiu" for dtype in table.dtypes.iloc[bands.positions])
     ):

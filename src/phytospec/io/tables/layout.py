@@ -53,7 +53,7 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
     raise NoSpectraError(
         f"{sheet.path}: found no header or first column of band names{prefix}, "
         "such as 350, X350, 350 nm or Band1, in order; for spectra without them, say --layout rows "
-        "or --layout columns"
+        "or --layout columns, and give any --wavelengths"
     )
 
 
@@ -71,8 +71,9 @@ def _band_row(sheet: Sheet, notation: Notation, prefix: str | None, stop: int) -
             )
             is_same_axis = below and np.array_equal(below.positions, bands.positions)
             if below and is_same_axis:
-                is_titled = AXIS_NAME.fullmatch(sheet.head[position + 1].cell(0))
-                if is_titled or (is_even(below.wavelengths) and below.wavelengths.min() > 150):
+                corner, numbers = sheet.head[position + 1].cell(0), below.wavelengths
+                is_no_sample = numbers.min() > 150 or corner in ("", sheet.head[position].cell(0))
+                if AXIS_NAME.fullmatch(corner) or (is_even(numbers) and is_no_sample):
                     return BandRow(position + 1, below)
             return BandRow(position, bands)
     return None
@@ -109,7 +110,7 @@ def _band_column(sheet: Sheet, notation: Notation) -> BandColumn | None:
 def _axis_in(sheet: Sheet, column: int, notation: Notation) -> tuple[int, BandColumn] | None:
     """Return a column that could name the bands, after its rank: lower is more likely."""
     names = ["" if row.is_remark() else row.cell(column) for row in sheet.head]
-    start = next((n for n, name in enumerate(names) if _is_band_name(name, notation)), None)
+    start = next((n for n, name in enumerate(names) if is_band_name(name, notation)), None)
     if start is None:
         return None
     title = next((name for name in reversed(names[:start]) if AXIS_NAME.fullmatch(name)), "")
@@ -133,7 +134,8 @@ def _is_lab_sheet(sheet: Sheet, down: BandColumn, notation: Notation) -> bool:
     return not down.title and (sheet.is_short or has_words) and bool(_ID_TITLE.fullmatch(above))
 
 
-def _is_band_name(name: str, notation: Notation) -> bool:
+def is_band_name(name: str, notation: Notation) -> bool:
+    """Say whether a name could be a band's even on its own, as "500 nm" can and "leaf1" cannot."""
     parts = split_name(name, notation)
     if parts is None:
         return False

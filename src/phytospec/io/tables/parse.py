@@ -27,5 +27,8 @@ def parse_table(sheet: Sheet, options: ReadOptions) -> Parsed:
             raise
         return parse_unnamed(sheet, notation, options)
     if isinstance(layout, BandRow):
+        # Among V1, V2, ... only the user knows which is the target.
+        if options.meta_columns and not layout.bands.has_wavelengths:
+            return parse_unnamed(sheet, notation, options)
         return parse_rows(sheet, layout, notation, options)
     return parse_columns(sheet, layout, notation, options)

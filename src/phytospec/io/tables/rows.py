@@ -45,6 +45,10 @@ def parse_rows(sheet: Sheet, layout: BandRow, notation: Notation, options: ReadO
         else name
         for n, cell in enumerate(header.cells)
     ]
+    # Of a header in two rows, the upper may hold the other columns' names.
+    upper = sheet.head[max(layout.position - 1, 0)]
+    if all(map(upper.cell, bands.positions)):
+        names = [name or upper.cell(n) for n, name in enumerate(names)]
     # "Name/cm-1" in the corner, or "Wavelengths (nm)" before the first band.
     corners = [
         name
@@ -55,6 +59,9 @@ def parse_rows(sheet: Sheet, layout: BandRow, notation: Notation, options: ReadO
     below = sheet.head[layout.position + 1 :][:_MOST_SUBHEADINGS]
     subheadings = list(takewhile(lambda row: _is_subheading(row, bands, notation), below))
     columns = bands.positions.tolist()
+    # Under a row of types, one of roles may mark only the target.
+    if subheadings and (rest := below[len(subheadings) :]) and not any(map(rest[0].cell, columns)):
+        subheadings.append(rest[0])
     others = sorted(set(range(len(names))) - set(columns))
     unchosen = _other_sets(names, others, len(columns), notation) if options.band_prefix else {}
     others = [n for n in others if n not in unchosen]

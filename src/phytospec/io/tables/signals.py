@@ -7,9 +7,12 @@ from phytospec.io.quantities import RESULTS, quantity_named
 from phytospec.spectra import Quantity
 
 _UNIT = r"[\W_]*(?:[(\[].*[)\]]\W*)?"
-_RESULT = re.compile(rf"\W*(?:reflectance|transmittance|transmission|absorbance){_UNIT}", re.I)
-_SIGNAL = r"(?:[ _]?(?:signal|raw|intensity|counts|spectrum|scan))?" + _UNIT
-_SAMPLE = re.compile(rf"(?:sample|target|scope|raw){_SIGNAL}", re.I)
+_RESULT = re.compile(
+    rf"\W*(?:reflectance|transmittance|transmission|absorbance)(?: #\d+)?{_UNIT}", re.I
+)
+_SHORT_RESULT = re.compile(rf"(?:refl|trans|abs|% ?[rt]){_UNIT}", re.I)
+_SIGNAL = r"(?:[ _]?(?:signal|raw|intensity|counts|radiance|spectrum|scan))?" + _UNIT
+_SAMPLE = re.compile(rf"(?:sample|target|scope|raw|sig(?:nal)?|intensity){_SIGNAL}", re.I)
 _REFERENCE = re.compile(
     rf"(?:dark|light|white|wr|(?:white )?ref(?:erence)?|background){_SIGNAL}", re.I
 )
@@ -34,7 +37,9 @@ def scan_column(
     if not 1 < len(titles) <= _MOST_COLUMNS:
         return None
     results = {
-        n: quantity_named([title]) for n, title in enumerate(titles) if _RESULT.fullmatch(title)
+        n: quantity_named([title], short_forms=True)
+        for n, title in enumerate(titles)
+        if _RESULT.fullmatch(title) or (_SHORT_RESULT.fullmatch(title) and has_signals(titles))
     }
     samples = [n for n, title in enumerate(titles) if _SAMPLE.fullmatch(title)]
     if len(set(results.values())) < len(results):

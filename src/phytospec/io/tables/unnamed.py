@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 import numpy as np
 
@@ -25,6 +26,7 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
         return not (row.is_remark() if width > 1 else row.cell(0).startswith("#"))
 
     head = [row for row in sheet.head if is_in_table(row)]
+    head = list(dropwhile(lambda row: 2 * len(row.cells) < width, head))  # a preamble
     body = head[1:] or head
     columns = [n for n in range(width) if _is_numbers([row.cell(n) for row in body], notation)]
     if not columns:
