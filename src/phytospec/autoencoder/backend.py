@@ -6,6 +6,8 @@ from contextlib import suppress
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # XLA does the training, so oneDNN would add nothing but a notice that no log level hides.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Unrolled loops take nearly twice as long to compile, and run no faster.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_extra_options=xla_cpu_disable_loop_unrolling")
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 
 import keras

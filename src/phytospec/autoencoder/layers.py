@@ -43,9 +43,8 @@ class ConvolveAndPool(_Folded):
         offsets = range(-(self.kernel_size // 2), self.kernel_size // 2 + 2)
         window = _stacked([_shifted(phases[offset % 2], offset // 2) for offset in offsets])
         matrix = tf.transpose(tf.reshape(self.kernel, (-1, self.filters)))
-        even = tf.pad(matrix, [[0, 0], [0, n_channels]]) @ window + self.bias[:, None]
-        odd = tf.pad(matrix, [[0, 0], [n_channels, 0]]) @ window + self.bias[:, None]
-        pooled = _relu_of_larger(even, odd)
+        both = [tf.pad(matrix, [[0, 0], ends]) for ends in ([0, n_channels], [n_channels, 0])]
+        pooled = _relu_of_larger(tf.concat(both, axis=0) @ window, self.bias[:, None])
         return tf.transpose(tf.reshape(pooled, (self.filters, n_bands // 2, -1)))
 
 
@@ -70,11 +69,22 @@ class UpsampleAndConvolve(_Folded):
         offsets = np.unique(reads)
         folding = (reads[..., None] == offsets).astype(self.compute_dtype)
         matrix = tf.einsum("pto,tfc->fpoc", folding, self.kernel)
-        window = _stacked([_shifted(signal, offset) for offset in offsets.tolist()])
-        output = tf.reshape(matrix, (2 * self.filters, -1)) @ window
+        output = _convolved(signal, tf.reshape(matrix, (2 * self.filters, len(offsets), -1)))
         output = self.activation(output + tf.repeat(self.bias, 2)[:, None])
         phases = tf.transpose(tf.reshape(output, (self.filters, 2, n_bands, -1)), (0, 2, 1, 3))
         return tf.transpose(tf.reshape(phases, (self.filters, 2 * n_bands, -1)))
+
+
+def _convolved(signal: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
+    """Apply an (outputs, taps, channels) matrix, shifting whichever side has fewer rows."""
+    n_outputs, n_taps, n_channels = matrix.shape
+    offsets = range(-(n_taps // 2), n_taps // 2 + 1)
+    if n_outputs >= n_channels:
+        window = _stacked([_shifted(signal, offset) for offset in offsets])
+        return tf.reshape(matrix, (n_outputs, -1)) @ window
+    terms = tf.reshape(matrix, (-1, n_channels)) @ _stacked([signal])
+    taps = tf.unstack(tf.reshape(terms, (n_outputs, n_taps, signal.shape[1], -1)), axis=1)
+    return _stacked([tf.add_n(list(map(_shifted, taps, offsets)))])
 
 
 def _shifted(signal: tf.Tensor, offset: int) -> tf.Tensor:
@@ -89,12 +99,15 @@ def _stacked(taps: list[tf.Tensor]) -> tf.Tensor:
 
 
 @tf.custom_gradient
-def _relu_of_larger(even: tf.Tensor, odd: tf.Tensor) -> tuple[tf.Tensor, Callable]:
-    pooled = tf.nn.relu(tf.maximum(even, odd))
+def _relu_of_larger(both: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+    """Pool `both`, whose upper half has the even bands' outputs and its lower half the odd."""
+    even, odd = tf.split(both, 2)
+    pooled = tf.nn.relu(tf.maximum(even, odd) + bias)
 
     def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         active = tf.where(pooled > 0, upstream, 0.0)
-        to_even = tf.where(even >= odd, active, 0.0)
-        return to_even, active - to_even
+        is_larger = tf.equal(even >= odd, [[[True]], [[False]]])
+        to_both = tf.reshape(tf.where(is_larger, active, 0.0), tf.shape(both))
+        return to_both, tf.reduce_sum(active, axis=1, keepdims=True)
 
     return pooled, gradient
