@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.jobs import JOBS, KINDS, PACKAGE, Call, Job
+from benchmarks.contests import JOBS, KINDS, PACKAGE, Call, Job
 
 ROUNDS = 3  # contenders take turns, so that a busy spell cannot fall on one alone
 TURN_SECONDS = 0.1  # a call is repeated for this long in each turn, and its best time counts
