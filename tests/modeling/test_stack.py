@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
+from scipy.stats import zscore
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import Ridge
@@ -16,8 +17,8 @@ from phytospec.modeling import (
     SpectralClassifier,
     SpectralRegressor,
 )
-from phytospec.prediction.predictor import matern, robust_average
-from phytospec.prediction.windows import Window
+from phytospec.prediction.predictor import Predictor, matern, robust_average
+from phytospec.prediction.windows import Views, Window
 from phytospec.training import stack
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.ridge import PENALTIES, exact_ridge, landmark_ridge
@@ -93,6 +94,27 @@ def test_smoothing_never_crosses_a_gap(derivative):
     step = np.where(np.arange(70) < 35, 1.0, 9.0)[None]
     expected = np.repeat([1.0, 9.0], 10) if derivative == 0 else np.zeros(20)
     assert_allclose(window.features(step)[0], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("derivative", [0, 1, 2])
+def test_snv_after_the_filters_is_snv_before_them(derivative):
+    spectra = np.random.default_rng(0).uniform(0.1, 1, (5, 300))
+    plain = Window(start=10, stop=290, n_features=50, derivative=derivative, gaps=(100,))
+    corrected = np.pad(zscore(-np.log(spectra[:, 10:290]), axis=1), [(0, 0), (10, 10)])
+    views = Views(spectra)
+    views.features(plain.model_copy(update={"snv": True}))  # must leave nothing behind
+    window = plain.model_copy(update={"snv": True, "log_floor": 0.01})
+    assert_allclose(views.features(window), plain.features(corrected), atol=1e-12)
+    assert not window.features(np.full((1, 300), 0.3, np.float32)).any()
+
+
+def test_single_precision_is_used_only_where_it_changes_next_to_nothing(leaves):
+    train, new = leaves(60), leaves(100, seed=1).values.astype(np.float32)
+    predictor = SpectralRegressor().fit(train.values, train.meta["trait"]).predictor_
+    moved = np.abs(predictor.predict(new) - predictor.predict(new.astype(float)))
+    assert 0 < moved.max() < 0.01 * predictor.max_deviation
+    exacting = Predictor(**dict(predictor) | {"max_deviation": 1e-9})
+    assert_allclose(exacting.predict(new), exacting.predict(new.astype(float)), rtol=1e-13)
 
 
 def test_baseline_is_pls(leaves):

@@ -29,13 +29,15 @@ def predict_map(
     image = np.full((lines * samples, len(model.output_names)), np.nan, np.float32)
     wanted = np.ones(len(image), bool) if mask is None else mask.ravel()
     step = max(_CELLS // max(n_bands, len(model.wavelengths)), 1)
+    precision = np.float32 if model.pipeline is None else np.float64
     for line, block in cube.blocks():
         pixels, first = block.reshape(-1, n_bands), line * samples
         rows = np.flatnonzero(wanted[first : first + len(pixels)])
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             spectra = fill_dead(pixels[some], cube.wavelengths)
-            image[first + some] = model.outputs(model.on_grid(spectra, cube.wavelengths))
+            spectra = model.on_grid(spectra, cube.wavelengths).astype(precision, copy=False)
+            image[first + some] = model.outputs(spectra)
     planes = dict(zip(model.output_names, image.T, strict=True))
     predicted = ~np.isnan(planes["outside_domain"])
     if not predicted.any():

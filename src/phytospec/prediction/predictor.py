@@ -3,30 +3,36 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from phytospec.arrays import Floats
 from phytospec.prediction.record import Array, Record, require_shape
-from phytospec.prediction.windows import Window
+from phytospec.prediction.windows import Views, Window
 
 _BLOCK_ROWS = 512
+# Single precision will do where it moves predictions by less than this share of `max_deviation`,
+# which is two RMSEs, or class probabilities by less than this.
+_TOLERATED_ROUNDING = 0.002
 
 
-def matern(rows: Floats, landmarks: Floats, squared_length: float) -> Floats:
-    """The Matérn 5/2 kernel between two sets of feature vectors."""
-    r = rows @ (-2 * landmarks.T)
-    r += np.einsum("ij,ij->i", rows, rows)[:, None]
-    r += np.einsum("ij,ij->i", landmarks, landmarks)
-    np.maximum(r, 0, out=r)
-    r *= 5 / squared_length
-    polynomial = r / 3 + 1
-    np.sqrt(r, out=r)
-    polynomial += r
-    polynomial *= np.exp(np.negative(r, out=r), out=r)
-    return polynomial
+def matern(
+    rows: Floats, landmarks: Floats, squared_length: float, plus_linear: bool = False
+) -> Floats:
+    """The Matérn 5/2 kernel between two sets of feature vectors, or its sum with their products."""
+    products, factor = rows @ landmarks.T, 5 / squared_length
+    r = np.multiply(products, -2 * factor, out=None if plus_linear else products)
+    r += factor * np.vecdot(rows, rows)[:, None]
+    r += factor * np.vecdot(landmarks, landmarks)
+    kernel = np.abs(r, out=r) * (1 / 3)  # only rounding makes a squared distance negative
+    kernel += 1
+    kernel += np.sqrt(r, out=r)
+    kernel *= np.exp(np.negative(r, out=r), out=r)
+    if plus_linear:
+        kernel += products
+    return kernel
 
 
 def softmax(logits: Floats) -> Floats:
@@ -66,11 +72,41 @@ class Member(Record):
     def features(self, spectra: Floats) -> Floats:
         return (self.window.features(spectra) - self.mean) * self.scale
 
-    def predict(self, features: Floats, kernel: Floats | None) -> Floats:
-        outputs = features @ self.coef + self.intercept
-        if self.dual is not None and kernel is not None:
-            outputs += kernel @ self.dual
+    def finish(self, sums: Floats) -> Floats:
+        """The predictions, from the sums of the linear and the Matérn part."""
+        outputs = sums + self.intercept
         return np.maximum(outputs, 0) ** 2 if self.square_root else outputs
+
+
+class _Siblings(NamedTuple):
+    """Members that share features and kernel, with their weights side by side, in one precision."""
+
+    members: list[Member]
+    mean: Floats
+    scale: Floats
+    coef: Floats
+    landmarks: Floats | None
+    dual: Floats | None
+
+    @classmethod
+    def of(cls, members: list[Member], landmarks: Views, dtype: type) -> Self:
+        first = members[0]
+        arrays = [first.mean, first.scale, np.hstack([one.coef for one in members]), None, None]
+        if first.squared_length and first.dual is not None:
+            arrays[3] = (landmarks.features(first.window) - first.mean) * first.scale
+            arrays[4] = np.hstack([one.dual for one in members if one.dual is not None])
+        cast: list[Any] = [array if array is None else array.astype(dtype) for array in arrays]
+        return cls(members, *cast)
+
+    def predict(self, views: Views) -> list[Floats]:
+        first = self.members[0]
+        features = views.features(first.window) - self.mean
+        features *= self.scale
+        outputs = features @ self.coef
+        if self.landmarks is not None and first.squared_length:
+            outputs += matern(features, self.landmarks, first.squared_length) @ self.dual
+        by_member = outputs.reshape(len(outputs), len(self.members), len(first.intercept))
+        return [one.finish(by_member[:, at]) for at, one in enumerate(self.members)]
 
 
 class Calibration(Record):
@@ -135,7 +171,13 @@ class Predictor(Record):
         return self.predict_with_dissent(spectra)[0]
 
     def predict_with_dissent(self, spectra: Floats) -> tuple[Floats, Floats]:
-        """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it."""
+        """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it.
+
+        Spectra in single precision stay in it, at twice the speed, where the model allows.
+        """
+        spectra = self.inputs(spectra)
+        if spectra.dtype != np.float32 or not self._bears_single_precision:
+            spectra = spectra.astype(np.float64, copy=False)
         both = in_blocks(self._outputs_and_dissent, spectra)
         return both[:, :-1] if self.calibration else both[:, 0], both[:, -1]
 
@@ -144,28 +186,46 @@ class Predictor(Record):
         return spectra if self.filters is None else spectra @ self.filters
 
     def _outputs_and_dissent(self, spectra: Floats) -> Floats:
-        spectra = self.inputs(spectra)
-        outputs = [spectra @ self.coef + self.intercept]
-        for siblings, landmarks in self._siblings:
-            features, length = siblings[0].features(spectra), siblings[0].squared_length
-            kernel = matern(features, landmarks, length) if length else None
-            outputs += [member.predict(features, kernel) for member in siblings]
+        views, outputs = Views(spectra), [spectra @ self.coef + self.intercept]
+        for siblings in self._single if spectra.dtype == np.float32 else self._double:
+            outputs += siblings.predict(views)
         stacked = np.array(outputs)
         scores = robust_average(stacked, self.weights, self.max_deviation)
         dissent = self.weights @ ((stacked - scores) ** 2).sum(axis=2)
         if self.calibration:
             scores = self.calibration.probabilities(scores) * self.calibrated_weight
             for member in self.logistic:
-                scores += member.weight * softmax(member.predict(member.features(spectra), None))
+                scores += member.weight * softmax(
+                    member.finish(member.features(spectra) @ member.coef)
+                )
             scores = softmax(self.sharpness * np.log(scores + 1e-300))
         return np.column_stack([scores, dissent])
 
     @cached_property
-    def _siblings(self) -> list[tuple[list[Member], Floats]]:
-        """The runs of members that share features and kernel, each with its landmarks' features."""
-        landmarks = np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks
-        runs = groupby(self.members, lambda m: (m.window, m.squared_length, *m.mean, *m.scale))
-        return [(run, run[0].features(landmarks)) for run in (list(run) for _, run in runs)]
+    def _double(self) -> list[_Siblings]:
+        return self._siblings(np.float64)
+
+    @cached_property
+    def _single(self) -> list[_Siblings]:
+        return self._siblings(np.float32)
+
+    def _siblings(self, dtype: type) -> list[_Siblings]:
+        views = Views(np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks)
+        runs = groupby(
+            self.members,
+            lambda m: (m.window, m.squared_length, m.dual is None, m.mean.data, m.scale.data),
+        )
+        return [_Siblings.of(list(run), views, dtype) for _, run in runs]
+
+    @cached_property
+    def _bears_single_precision(self) -> bool:
+        """A tiny penalty gives huge weights, which magnify rounding. So try it on the landmarks."""
+        if self.landmarks is None:
+            return False
+        probes = self.landmarks[:_BLOCK_ROWS].astype(np.float32)
+        single, double = (self._outputs_and_dissent(x) for x in (probes, probes.astype(float)))
+        unit = 1.0 if self.calibration else self.max_deviation or 0.0
+        return bool(np.sqrt(np.mean((single - double)[:, :-1] ** 2)) < _TOLERATED_ROUNDING * unit)
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

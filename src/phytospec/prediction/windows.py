@@ -14,6 +14,7 @@ from phytospec.prediction.record import Record
 
 # The Gaussian's standard deviation for each derivative, in steps between features.
 _SMOOTHING = (0.5, 1.0, 2.0)
+_FILTERS_AT_ONCE = 16
 
 
 class Window(Record):
@@ -42,18 +43,7 @@ class Window(Record):
     gaps: tuple[int, ...] = ()
 
     def features(self, spectra: Floats) -> Floats:
-        window = spectra[:, self.start : self.stop]
-        if self.log_floor is not None:
-            window = -np.log(np.maximum(window, self.log_floor))
-        if self.snv:
-            window = window - window.mean(axis=1, keepdims=True)
-            variances = np.einsum("ij,ij->i", window, window) / window.shape[1]
-            window /= np.maximum(np.sqrt(variances), 1e-12)[:, None]
-        n_bands = self.stop - self.start
-        if self.derivative == 0 and self.n_features == n_bands:
-            return window
-        gaps = tuple(gap - self.start for gap in self.gaps)
-        return window @ _local_polynomial(n_bands, self.n_features, self.derivative, gaps)
+        return Views(spectra).features(self)
 
     def describe(self) -> str:
         steps = [
@@ -64,7 +54,69 @@ class Window(Record):
         return ", ".join(filter(None, steps)) or "as measured"
 
 
-@lru_cache(maxsize=32)
+class Views:
+    """The features of some spectra, in their own precision, without doing shared work twice."""
+
+    def __init__(self, spectra: Floats) -> None:
+        values = spectra if spectra.dtype == np.float32 else spectra.astype(float, copy=False)
+        self._on_scale: dict[float | None, Floats] = {None: values}
+        self._moments: dict[tuple[float | None, int, int], tuple[Floats, Floats]] = {}
+        # Windows that differ only in SNV come one after the other.
+        self._last: tuple[object, Floats] = (None, values)
+
+    def features(self, window: Window) -> Floats:
+        """Of shape (n_samples, n_features). The array may be shared, so do not change it."""
+        if window.log_floor not in self._on_scale:
+            logs = np.maximum(self._on_scale[None], window.log_floor)
+            self._on_scale[window.log_floor] = np.negative(np.log(logs, out=logs), out=logs)
+        bands = self._on_scale[window.log_floor][:, window.start : window.stop]
+        place = window.log_floor, window.start, window.stop
+        if (key := (place, window.n_features, window.derivative, window.gaps)) != self._last[0]:
+            self._last = key, _filtered(bands, window)
+        features = self._last[1]
+        if not window.snv:
+            return features
+        # The filters are linear, so SNV can follow them, on fewer columns.
+        if place not in self._moments:
+            self._moments[place] = _means_and_factors(bands)
+        means, factors = self._moments[place]
+        return (features if window.derivative else features - means) * factors
+
+
+def _means_and_factors(bands: Floats) -> tuple[Floats, Floats]:
+    """As columns, each row's mean and 1 / its standard deviation; 0 where that is rounding."""
+    means = bands.mean(axis=1, keepdims=True)
+    centred = bands - means
+    spreads = np.sqrt(np.vecdot(centred, centred) / bands.shape[1])[:, None]
+    is_flat = spreads <= 10 * np.finfo(bands.dtype).eps * np.abs(means)
+    return means, ~is_flat / np.maximum(spreads, 1e-12)
+
+
+def _filtered(bands: Floats, window: Window) -> Floats:
+    n_bands, n_features = bands.shape[1], window.n_features
+    if window.derivative == 0 and n_features == n_bands:
+        return bands
+    gaps = tuple(gap - window.start for gap in window.gaps)
+    features = np.empty((len(bands), n_features), bands.dtype)
+    for reach, some, filters in _banded(n_bands, n_features, window.derivative, gaps, bands.dtype):
+        np.matmul(bands[:, reach], filters, out=features[:, some])
+    return features
+
+
+@lru_cache(maxsize=128)
+def _banded(
+    n_bands: int, n_points: int, order: int, gaps: tuple[int, ...], dtype: np.dtype
+) -> list[tuple[slice, slice, Floats]]:
+    """`_local_polynomial` a few filters at a time, each time with only the bands that they read."""
+    filters, blocks = _local_polynomial(n_bands, n_points, order, gaps), []
+    for first in range(0, n_points, _FILTERS_AT_ONCE):
+        some = slice(first, first + _FILTERS_AT_ONCE)
+        read = filters[:, some].any(axis=1)
+        reach = slice(read.argmax(), n_bands - read[::-1].argmax())
+        blocks.append((reach, some, filters[reach, some].astype(dtype)))
+    return blocks
+
+
 def _local_polynomial(n_bands: int, n_points: int, order: int, gaps: tuple[int, ...]) -> Floats:
     """The (n_bands, n_points) filters for the top coefficient of Gaussian-weighted local fits."""
     centres = np.linspace(0, n_bands - 1, n_points)

@@ -9,12 +9,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack, solve_triangular
 
 from phytospec.arrays import Floats
+from phytospec.pls.tridiagonal import PenalisedInverses
 from phytospec.prediction.predictor import in_blocks
 from phytospec.validation.splits import Rows
 
 PENALTIES = 10.0 ** np.arange(-7, 3.1, 0.5)
+# A landmark adds nothing if the others leave less than this share of the largest squared norm.
+_RESOLUTION = 1e-12
 
 Kernel = Callable[[Floats, Floats], Floats]
 
@@ -33,19 +37,17 @@ def exact_ridge(kernel: Floats, targets: Floats, folds: list[Rows] | None) -> Ri
     n = len(kernel)
     Y = targets.reshape(n, -1)
     means = kernel.mean(axis=0)
-    # Subtracting 1 sorts the constant vector first; leaving it out frees the intercept.
-    values, vectors = np.linalg.eigh(kernel - means - means[:, None] + means.mean() - 1)
-    vectors = vectors[:, 1:]
-    inverse = 1 / (np.maximum(values[1:], 0) + PENALTIES[:, None])
-    duals = _for_each_penalty(vectors, inverse, vectors.T @ (Y - Y.mean(axis=0)))
+    # The intercept is free if the inverses leave out the constant vector. Adding 1 gives that
+    # vector the eigenvalue n, so that its part of them is small and known.
+    inverses = PenalisedInverses(kernel - means - (means - means.mean() - 1)[:, None], PENALTIES)
+    constant = (1 / (n * (n + PENALTIES)))[:, None, None]
+    duals = inverses.solve(Y - Y.mean(axis=0))
     if folds is None:
-        residuals = duals / (inverse @ (vectors**2).T)[:, :, None]
+        residuals = duals / (inverses.diagonals()[:, :, None] - constant)
     else:
-        residuals = np.empty_like(duals)
-        for rows in folds:
-            part = vectors[rows]
-            blocks = np.array([(scaled := part * root) @ scaled.T for root in np.sqrt(inverse)])
-            residuals[:, rows] = np.linalg.solve(blocks, duals[:, rows])
+        residuals = np.empty(duals.shape)
+        for rows, blocks in zip(folds, inverses.blocks(folds), strict=True):
+            residuals[:, rows] = np.linalg.solve(blocks - constant, duals[:, rows])
 
     residuals, duals = (array.reshape(-1, *targets.shape) for array in (residuals, duals))
     best = _best_penalties(residuals, targets)
@@ -59,43 +61,55 @@ def landmark_ridge(
     kernel: Kernel, features: Floats, landmarks: Rows, targets: Floats, folds: list[Rows]
 ) -> RidgeFit:
     """Fit on all rows through the kernels of a few (Nyström), in time linear in the rows."""
-    centres = features[landmarks]
-    values, vectors = np.linalg.eigh(kernel(centres, centres))
-    kept = values > max(values[-1], 1) * 1e-12
-    whitening = vectors[:, kept] / np.sqrt(values[kept])
-    Z = in_blocks(lambda rows: kernel(rows, centres) @ whitening, features)
+    Z, kept, triangle = _coordinates(kernel, features, landmarks)
     z_mean, y_mean = Z.mean(axis=0), targets.mean(axis=0)
     Z -= z_mean
     Y = (targets - y_mean).reshape(len(Z), -1)
-    gram, moments = Z.T @ Z, Z.T @ Y
+    grams = [(z := Z[rows]).T @ z for rows in folds]
+    gram, moments = np.sum(grams, axis=0), Z.T @ Y
 
     residuals = np.empty((len(PENALTIES), *Y.shape))
-    for rows in folds:
+    for rows, held_out_gram in zip(folds, grams, strict=True):
         z, y, n_train = Z[rows], Y[rows], len(Z) - len(rows)
         z_shift, y_shift = -z.sum(axis=0) / n_train, -y.sum(axis=0) / n_train
-        coefs = _ridge_path(
-            gram - z.T @ z - n_train * np.outer(z_shift, z_shift),
-            moments - z.T @ y - n_train * np.outer(z_shift, y_shift),
+        held_out_gram += np.outer(n_train * z_shift, z_shift)
+        coefs = PenalisedInverses(gram - held_out_gram, PENALTIES).solve(
+            moments - z.T @ y - n_train * np.outer(z_shift, y_shift)
         )
-        residuals[:, rows] = y - y_shift - (z - z_shift) @ coefs
+        fitted = np.tensordot(z - z_shift, coefs, axes=(1, 1)).transpose(1, 0, 2)
+        residuals[:, rows] = y - y_shift - fitted
 
     residuals = residuals.reshape(-1, *targets.shape)
     best = _best_penalties(residuals, targets)
-    path = _ridge_path(gram, moments)
+    path = PenalisedInverses(gram, PENALTIES).solve(moments)
     coef = _at(best, path.reshape(*path.shape[:2], *targets.shape[1:]))
     intercept = y_mean - np.tensordot(z_mean, coef, axes=1)
-    return RidgeFit(np.tensordot(whitening, coef, 1), intercept, targets - _at(best, residuals))
+    dual = np.zeros((len(landmarks), Y.shape[1]))
+    dual[kept] = solve_triangular(triangle, coef.reshape(len(kept), Y.shape[1]), "T", lower=True)
+    return RidgeFit(dual.reshape(-1, *targets.shape[1:]), intercept, targets - _at(best, residuals))
 
 
-def _ridge_path(gram: Floats, moments: Floats) -> Floats:
-    values, vectors = np.linalg.eigh(gram)
-    inverse = 1 / (np.maximum(values, 0) + PENALTIES[:, None])
-    return _for_each_penalty(vectors, inverse, vectors.T @ moments)
+def _coordinates(kernel: Kernel, features: Floats, landmarks: Rows) -> tuple[Floats, Rows, Floats]:
+    """Every row in an orthonormal basis of the landmarks' span, by pivoted Cholesky.
 
+    Also gives the positions of the landmarks that suffice to span it, and their own coordinates.
+    """
+    centres = features[landmarks]
+    among = kernel(centres, centres)
+    if not among.any():  # constant features still need one column
+        among[0, 0] = _RESOLUTION**2
+    floor = _RESOLUTION * among.diagonal().max()
+    factor, order, rank, _ = lapack.dpstrf(among.T, floor, lower=True, overwrite_a=True)
+    Z = np.empty((len(features), rank))
+    Z[landmarks[order - 1]] = factor = np.tril(factor[:, :rank])
+    kept, triangle = order[:rank] - 1, np.asfortranarray(factor[:rank])
+    spanning, others = centres[kept], np.delete(np.arange(len(features)), landmarks)
 
-def _for_each_penalty(vectors: Floats, inverse: Floats, projected: Floats) -> Floats:
-    shrunk = inverse[:, :, None] * projected
-    return np.tensordot(vectors, shrunk, axes=(1, 1)).transpose(1, 0, 2)
+    def placed(rows: Floats) -> Floats:
+        return solve_triangular(triangle, kernel(rows, spanning).T, lower=True).T
+
+    Z[others] = in_blocks(placed, features[others])
+    return Z, kept, triangle
 
 
 def _best_penalties(residuals: Floats, targets: Floats) -> Rows:

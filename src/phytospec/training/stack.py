@@ -16,7 +16,7 @@ from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.grid import find_gaps
 from phytospec.prediction.predictor import Member, Predictor, matern
-from phytospec.prediction.windows import Window
+from phytospec.prediction.windows import Views, Window
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.calibration import calibrate
 from phytospec.training.logistic import fit_logistic
@@ -51,8 +51,7 @@ class Candidate:
     def kernel(self, rows: Floats, landmarks: Floats) -> Floats:
         if self.squared_length is None:
             return rows @ landmarks.T
-        curved = matern(rows, landmarks, self.squared_length)
-        return curved + rows @ landmarks.T if self.linear else curved
+        return matern(rows, landmarks, self.squared_length, plus_linear=self.linear)
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,16 +189,17 @@ def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_
         folds = [test for _, test in data.splits(10 if exact else 5)]
     with_root = not data.n_classes and data.y.min() >= 0
     targets = np.stack([data.Y, np.sqrt(data.Y)] if with_root else [data.Y], axis=1)
-    return [fit for c in candidates for fit in _fit(c, data.X, targets, landmarks, folds)]
+    views = Views(data.X)
+    return [fit for c in candidates for fit in _fit(c, views, targets, landmarks, folds)]
 
 
 def _fit(
-    candidate: Candidate, X: Floats, targets: Floats, landmarks: Rows, folds: list[Rows] | None
+    candidate: Candidate, views: Views, targets: Floats, landmarks: Rows, folds: list[Rows] | None
 ) -> Iterator[_Fitted]:
-    features = candidate.window.features(X)
+    features = views.features(candidate.window)
     mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
     features = (features - mean) * scale
-    if folds is not None and len(landmarks) < len(X):
+    if folds is not None and len(landmarks) < len(features):
         ridge = landmark_ridge(candidate.kernel, features, landmarks, targets, folds)
     else:
         ridge = exact_ridge(candidate.kernel(features, features), targets, folds)

@@ -1,0 +1,117 @@
+"""The inverse of a symmetric matrix plus each of many penalties, from one reduction.
+
+With A = Q T Q' and T tridiagonal, A + penalty I = Q L D L' Q' for a bidiagonal L that costs next to
+nothing. The reduction is a quarter of the work of finding A's eigenvectors.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from phytospec.arrays import Floats, Indices
+from phytospec.pls.lanes import compiled
+
+_BLOCK = 64  # columns of workspace, without which LAPACK works one column at a time
+
+
+class PenalisedInverses:
+    """Of a positive semi-definite `matrix`, which is overwritten, and positive `penalties`."""
+
+    def __init__(self, matrix: Floats, penalties: Floats) -> None:
+        n = len(matrix)
+        packed, diagonal, beside, self._scales, _ = lapack.dsytrd(
+            matrix.T, lower=True, lwork=_BLOCK * n, overwrite_a=True
+        )
+        self._reflectors = np.asfortranarray(packed[1:, :-1])
+        self._multipliers, self._pivots = _factor(diagonal, beside, penalties)
+
+    def solve(self, right: Floats) -> Floats:
+        """Each inverse times (n, k) `right`, of shape (n_penalties, n, k)."""
+        solved = _substitute(self._multipliers, self._pivots, self._rotated(right, "T"))
+        rotated = self._rotated(solved.reshape(len(right), -1), "N")
+        return rotated.reshape(solved.shape).transpose(1, 0, 2)
+
+    def diagonals(self) -> Floats:
+        """Of shape (n_penalties, n)."""
+        return _diagonals(self._multipliers, self._pivots, self._basis())
+
+    def blocks(self, parts: list[Indices]) -> list[Floats]:
+        """For each part, its rows and columns of every inverse: (n_penalties, size, size)."""
+        basis = self._basis()
+        roots = (_roots(self._multipliers, self._pivots, basis.take(rows, 1)) for rows in parts)
+        return [root.mT @ root for root in roots]
+
+    def _rotated(self, columns: Floats, transpose: str) -> Floats:
+        """Q or Q' times the columns."""
+        rotated = np.array(columns, order="C")
+        if len(columns) > 1:
+            room = _BLOCK * (columns.shape[1] + _BLOCK + 1)
+            rotated[1:] = lapack.dormqr(
+                "L", transpose, self._reflectors, self._scales, columns[1:], room
+            )[0]
+        return rotated
+
+    def _basis(self) -> Floats:
+        """Q'."""
+        basis = np.eye(len(self._reflectors) + 1)
+        basis[1:, 1:] = lapack.dorgqr(self._reflectors, self._scales, _BLOCK * len(basis))[0].T
+        return basis
+
+
+@compiled
+def _factor(diagonal: Floats, beside: Floats, penalties: Floats) -> tuple[Floats, Floats]:
+    """For each penalty, what L has left of its diagonal, and D."""
+    multipliers = np.zeros((len(penalties), len(diagonal)))
+    pivots = np.empty_like(multipliers)
+    for p, penalty in enumerate(penalties):
+        for i in range(len(diagonal)):
+            pivot = diagonal[i]
+            if i:
+                multipliers[p, i] = beside[i - 1] / pivots[p, i - 1]
+                pivot -= multipliers[p, i] * beside[i - 1]
+            pivots[p, i] = max(pivot, 0.0) + penalty  # only rounding can make it negative
+    return multipliers, pivots
+
+
+@compiled
+def _substitute(multipliers: Floats, pivots: Floats, right: Floats) -> Floats:
+    """The (n, n_penalties, k) solutions of L D L' x = right."""
+    n, k = right.shape
+    x = np.zeros((n, len(pivots), k))
+    for p in range(len(pivots)):
+        for i in range(n):
+            for j in range(k):
+                x[i, p, j] = right[i, j] - multipliers[p, i] * x[i - 1, p, j]
+        for i in range(n - 1, -1, -1):
+            for j in range(k):
+                later = multipliers[p, i + 1] * x[i + 1, p, j] if i + 1 < n else 0.0
+                x[i, p, j] = x[i, p, j] / pivots[p, i] - later
+    return x
+
+
+@compiled
+def _roots(multipliers: Floats, pivots: Floats, basis: Floats) -> Floats:
+    """For each penalty, the x for which L sqrt(D) x = basis."""
+    n, m = basis.shape
+    roots, row = np.empty((len(pivots), n, m)), np.zeros(m)
+    for p in range(len(pivots)):
+        for i in range(n):
+            multiplier, scale = multipliers[p, i], 1 / np.sqrt(pivots[p, i])
+            for j in range(m):
+                row[j] = basis[i, j] - multiplier * row[j]
+                roots[p, i, j] = scale * row[j]
+    return roots
+
+
+@compiled
+def _diagonals(multipliers: Floats, pivots: Floats, basis: Floats) -> Floats:
+    """The squares of `_roots`, summed down each column, without holding them."""
+    n, m = basis.shape
+    sums, row = np.zeros((len(pivots), m)), np.zeros(m)
+    for p in range(len(pivots)):
+        for i in range(n):
+            multiplier, scale = multipliers[p, i], 1 / pivots[p, i]
+            for j in range(m):
+                entry = basis[i, j] - multiplier * row[j]
+                row[j] = entry
+                sums[p, j] += scale * entry * entry
+    return sums
