@@ -350,3 +350,9 @@ def test_a_folder_of_exports_with_an_unknown_ending(save, leaves, tmp_path):
     for n, values in enumerate(leaves):
         save(*zip(GRID, values, strict=True), name=f"leaf{n}.TRM")
     np.testing.assert_allclose(read_spectra(tmp_path).values, leaves)
+
+
+def test_a_long_table_between_its_units_and_a_total(save, leaves):
+    rows = ([name, nm, value] for name in "ab" for nm, value in zip(GRID, leaves[0], strict=True))
+    path = save(["id", "wavelength", "value"], ["", "-", "-"], *rows, ["Total", 282800, 57.2])
+    np.testing.assert_allclose(read_spectra(path).values, leaves[[0, 0]])

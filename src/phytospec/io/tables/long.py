@@ -13,7 +13,7 @@ from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
 from phytospec.io.tables.bands import AXIS_NAME, find_bands
 from phytospec.io.tables.cells import Row, Sheet
-from phytospec.io.tables.parts import read_numbers, with_metadata
+from phytospec.io.tables.parts import SUMMARY, read_numbers, with_metadata
 from phytospec.io.tables.signals import has_signals
 from phytospec.io.wording import named
 
@@ -70,10 +70,9 @@ def parse_long(sheet: Sheet, header: LongHeader, notation: Notation) -> Parsed:
     """Spread the values into spectra. Columns that are constant within each id are metadata."""
     names = [cell.strip() for cell in sheet.head[header.position].cells]
     rows = [row for row in sheet.rows_from(header.position + 1) if not row.is_remark()]
-    if not _has_band(rows[0], header.axis, notation) and not _has_band(
-        rows[0], header.value, notation
-    ):
-        del rows[0]  # units
+    leading = [notation.number(rows[0].cell(n)) for n in (header.axis, header.value)]
+    is_units = np.isnan(np.array(leading, dtype=float)).all()
+    rows = rows[int(is_units) : -1 if SUMMARY.fullmatch(rows[-1].cell(0)) else None]
     axis, values = read_numbers(sheet, iter(rows), [header.axis, header.value], names, notation).T
     if (is_absent := ~np.isfinite(axis)).any():
         raise InputError(f"{sheet.place(rows[is_absent.argmax()])}: the wavelength is missing")
