@@ -230,15 +230,17 @@ def zipped(content):
     return packed.getvalue()
 
 
-def matlab_claiming(n_bytes):
-    packed = zlib.compress(struct.pack("<II", 14, n_bytes) + bytes(1000))
+def matlab_claiming(n_bytes, shape):
+    header = struct.pack("<2I4I2I2i2H4s", 14, n_bytes, 6, 8, 6, 0, 5, 8, *shape, 1, 1, b"X")
+    packed = zlib.compress(header + bytes(1000))
     return content_of("matlab.mat")[:128] + struct.pack("<II", 15, len(packed)) + packed
 
 
 OVERSIZED = {
     "big.rds": lambda: gzip.compress(bytes(2**20)) * 60,
     "big.zip": lambda: zipped(bytes(60_000_000)),
-    "big.mat": lambda: matlab_claiming(2**32 - 8),
+    "big.mat": lambda: matlab_claiming(2**32 - 8, (5, 41)),
+    "wide.mat": lambda: matlab_claiming(1040, (30_000, 30_000)),
     "big.jdx": lambda: content_of("jcamp.jdx").replace(b"NPOINTS=41", b"NPOINTS=4000000000"),
     "big.spc": lambda: b"\0K\0\x80" + b"\xff" * 4 + content_of("galactic.spc")[8:],
 }

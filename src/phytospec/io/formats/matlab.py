@@ -1,10 +1,11 @@
 """MATLAB files of any version, with spectra or a cube among their variables."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from phytospec.errors import InputError
 from phytospec.io.formats.matlab_check import check_claims
 from phytospec.io.formats.variables import Variable, parse_variables
-from phytospec.io.limits import check_array, check_bytes
+from phytospec.io.limits import check_array, check_bytes, check_shape
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed, refusing_damage
 from phytospec.io.stored import Stored
@@ -38,6 +39,8 @@ def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
             check_bytes(path, sum(max(its.n_bytes, 8 * its.size) for its in listed.values()))
             held = {name: its.load() for name, its in listed.items() if not name.startswith("#")}
         else:
+            for _, shape, kind in _listed(BytesIO(content)):
+                check_shape(path, math.prod(shape) if kind in _TYPES else 0, 1)
             held = _load(content, partial(check_bytes, path))
         variables = dict(_flattened(held))
     try:
@@ -48,8 +51,6 @@ def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
 
 def list_mat(path: Path) -> dict[str, Stored]:
     """Describe the numeric variables. Structs are opened only if no cube lies outside them."""
-    from scipy.io import matlab
-
     with path.open("rb") as file:
         mark = file.read(10)
     if mark.startswith(_HDF5):
@@ -57,13 +58,8 @@ def list_mat(path: Path) -> dict[str, Stored]:
     if not b"MATLAB".startswith(mark[:6]):
         return {}  # text, or version 4, which has only matrices
     check_array(path, path.stat().st_size)
-    try:
-        listed = matlab.whosmat(path)
-    except TypeError:
-        # whosmat fails on a string, table or other object, which scipy calls None.
-        with path.open("rb") as file:
-            parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
-        listed = [row for part in parts for row in matlab.whosmat(part)]
+    with path.open("rb") as file:
+        listed = _listed(file)
 
     def load(*names: str) -> dict[str, NDArray]:
         return dict(_flattened(_load(path.read_bytes(), partial(check_array, path), names)))
@@ -83,6 +79,18 @@ def list_mat(path: Path) -> dict[str, Stored]:
         for name, values in load(*structs).items():
             found[name] = Stored(values.shape, values.dtype, values.view)
     return found
+
+
+def _listed(file: BinaryIO) -> list[tuple[str, tuple[int, ...], str]]:
+    """Return each variable's name, shape and class, up to version 7."""
+    from scipy.io import matlab
+
+    try:
+        return matlab.whosmat(file)
+    except TypeError:
+        # whosmat fails on a string, table or other object, which scipy calls None.
+        parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
+        return [row for part in parts for row in matlab.whosmat(part)]
 
 
 def _load(

@@ -116,7 +116,7 @@ def split_lines(path: Path, lines: Sequence[str], first_line: int = 1) -> Sheet:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """Choose the mark that occurs equally often on the most lines."""
+    """Choose the mark that is equally often on most lines. Sniffers trip over long preambles."""
     lines = [re.sub(r'"[^"]*"', "x", line) for line in lines]
     if sum(bool(_SPACED_NUMBERS.fullmatch(line)) for line in lines) > len(lines) / 2:
         return " "
