@@ -74,8 +74,8 @@ stages:
         - reports/studies/pothos/${item}/page.json: *committed
         - reports/studies/pothos/${item}/provenance.json: *committed
         - reports/studies/pothos/${item}/tables: *committed
-      metrics:
         - reports/metrics/pothos/${item}: *committed
+      metrics:
         - reports/methods/pothos/${item}: *committed
       plots:
         - reports/plots/pothos/${item}/errors: &errors
@@ -136,8 +136,8 @@ stages:
         - reports/studies/imisomap/${item}/page.json: *committed
         - reports/studies/imisomap/${item}/provenance.json: *committed
         - reports/studies/imisomap/${item}/tables: *committed
-      metrics:
         - reports/metrics/imisomap/${item}: *committed
+      metrics:
         - reports/methods/imisomap/${item}: *committed
       plots:
         - reports/plots/imisomap/${item}/errors: *errors
@@ -197,8 +197,8 @@ stages:
         - reports/studies/ramie/${item}/page.json: *committed
         - reports/studies/ramie/${item}/provenance.json: *committed
         - reports/studies/ramie/${item}/tables: *committed
-      metrics:
         - reports/metrics/ramie/${item}: *committed
+      metrics:
         - reports/methods/ramie/${item}: *committed
       plots:
         - reports/plots/ramie/${item}/errors: *errors
@@ -283,8 +283,8 @@ stages:
         - reports/studies/eggplant/${item}/page.json: *committed
         - reports/studies/eggplant/${item}/provenance.json: *committed
         - reports/studies/eggplant/${item}/tables: *committed
-      metrics:
         - reports/metrics/eggplant/${item}: *committed
+      metrics:
         - reports/methods/eggplant/${item}: *committed
       plots:
         - reports/plots/eggplant/${item}/errors: *errors
@@ -343,8 +343,8 @@ stages:
         - reports/studies/pueraria/${item}/page.json: *committed
         - reports/studies/pueraria/${item}/provenance.json: *committed
         - reports/studies/pueraria/${item}/tables: *committed
-      metrics:
         - reports/metrics/pueraria/${item}: *committed
+      metrics:
         - reports/methods/pueraria/${item}: *committed
       plots:
         - reports/plots/pueraria/${item}/errors: *errors
@@ -395,8 +395,8 @@ stages:
       outs:
         - reports/compare/${item}: *committed
         - models/${item}: *cached
-      metrics:
         - reports/metrics/compare/${item}: *committed
+      metrics:
         - reports/methods/compare/${item}: *committed
       plots:
         - reports/plots/compare/${item}/errors: *errors
@@ -430,6 +430,7 @@ stages:
       - reports/protocols.png: *committed
       - reports/provenance.json: *committed
 
+# The headlines, also of results that are off the lists.
 metrics:
   - reports/metrics
 

@@ -1,8 +1,11 @@
 import pytest
 
-from phytospec.project.differences import differences
+from phytospec.project.differences import differences, method_tolerances
+from phytospec.studies.catalogue import packaged_params
 
 CLAIM = "favoured,loss,effect,rival_loss,verdict,verdict_margin\n"
+NETWORKS = {("", "CAE"): 0.15, ("", "CAE depth 4"): 0.15, ("", "MLP"): 0.05}
+NETWORKS["", "MLP all bands"] = 0.05
 
 
 @pytest.mark.parametrize(
@@ -36,12 +39,30 @@ CLAIM = "favoured,loss,effect,rival_loss,verdict,verdict_margin\n"
 def test_tolerances(header, committed, rerun, agree, tmp_path):
     (tmp_path / "a.csv").write_text(header + committed)
     (tmp_path / "b.csv").write_text(header + rerun)
-    assert (not list(differences(tmp_path / "a.csv", tmp_path / "b.csv"))) == agree
+    assert (not list(differences(tmp_path / "a.csv", tmp_path / "b.csv", NETWORKS))) == agree
 
 
 def test_a_difference_names_its_row_its_column_and_both_values(tmp_path):
     (tmp_path / "a.csv").write_text("protocol,method,rmse\npublished,VIP,1\nleak-free,VIP,2")
     (tmp_path / "b.csv").write_text("protocol,method,rmse\npublished,VIP,1\nleak-free,VIP,2.5")
-    assert list(differences(tmp_path / "a.csv", tmp_path / "b.csv")) == [
+    assert list(differences(tmp_path / "a.csv", tmp_path / "b.csv", NETWORKS)) == [
         "line 3 (leak-free, VIP), rmse: committed 2, rerun 2.5"
     ]
+
+
+@pytest.mark.parametrize(
+    ("study", "file", "agree"),
+    [
+        ("eggplant", "cae", True),
+        ("eggplant", "cars", False),
+        ("pothos", "cae", False),
+        ("compare", "eggplant-cae", True),
+    ],
+)
+def test_a_metrics_file_has_the_tolerance_that_its_method_declares(study, file, agree, tmp_path):
+    paths = [tmp_path / side / f"{file}.json" for side in "ab"]
+    for path, error in zip(paths, (3.12, 3.13), strict=True):
+        path.parent.mkdir()
+        path.write_text(f'{{"leak_free": {error}}}')
+    tolerances = method_tolerances(packaged_params())
+    assert (not list(differences(*paths, tolerances, study))) == agree

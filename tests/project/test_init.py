@@ -18,7 +18,7 @@ def test_a_project_has_only_the_chosen_studies_and_no_source(tmp_path, run):
     create_project(tmp_path, ["ramie", "eggplant"])
     stages = read_yaml(tmp_path / "dvc.yaml")["stages"]
     assert {name.rpartition("-")[2] for name in stages} == {
-        *("version", "ramie", "eggplant", "compare", "summary")
+        *("version", "steps", "ramie", "eggplant", "compare", "summary")
     }
     assert "src/" not in (tmp_path / "dvc.yaml").read_text()
     assert list(read_yaml(tmp_path / "params.yaml")) == ["ramie", "eggplant", "compare"]

@@ -1,5 +1,6 @@
 """A queued experiment runs in a copy of the project, which lacks all that is untracked."""
 
+import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,14 +10,17 @@ from phytospec.errors import InputError
 
 def queued_from() -> Path | None:
     """The project that this one is DVC's copy of, if it is one."""
-    copies = Path.cwd().parent
-    return copies.parents[2] if copies.parts[-3:] == (".dvc", "tmp", "exps") else None
+    workspace = Path(os.environ.get("DVC_ROOT", "")).resolve()
+    return workspace if Path.cwd().is_relative_to(workspace / ".dvc") else None
 
 
 def untracked(path: Path, tool: str) -> str:
+    command = f"{tool} add {shlex.quote(path.as_posix())}"
+    if tool == "dvc":
+        command += f" && git add {shlex.quote(f'{path.as_posix()}.dvc')}"
     return (
         f"a queued run sees only tracked files, and {path.as_posix()} was not one; run "
-        f"`{tool} add {shlex.quote(path.as_posix())}` and queue it again"
+        f"`{command}` and queue it again"
     )
 
 

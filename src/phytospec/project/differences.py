@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from phytospec.evaluation.methods import EXACT
+from phytospec.io.wording import file_names
 from phytospec.studies.catalogue import load_paper, paper_names
 
 _SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
@@ -35,13 +36,14 @@ Tolerances = Mapping[tuple[str, str], float]
 
 
 def method_tolerances(params: Mapping[str, Any]) -> Tolerances:
-    """The tolerance of each study's methods and families, also under their names in `compare`."""
+    """The tolerance of each method and family, by its names in its study, `compare` and files."""
     tolerances = {}
     for study in paper_names():
         methods = load_paper(study, params if study in params else None).own_methods()
         by_name = {method.family: method.tolerance for method in methods if method.family}
         for name, tolerance in (by_name | {m.name: m.tolerance for m in methods}).items():
-            tolerances[study, name] = tolerances["compare", f"{study}: {name}"] = tolerance
+            for section, label in ((study, name), ("compare", f"{study}: {name}")):
+                tolerances[section, label] = tolerances[section, *file_names([label])] = tolerance
     return tolerances
 
 
@@ -70,7 +72,8 @@ def differences(
 def _read(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as stream:
         if path.suffix == ".json":
-            return [{key: str(value) for key, value in json.load(stream).items()}]
+            figures = {"method": path.stem} | json.load(stream)
+            return [{key: str(value) for key, value in figures.items()}]
         return list(csv.DictReader(stream, restval=""))
 
 

@@ -56,15 +56,15 @@ def write_tracked(
         replacing(folders[2]) as plots,
     ):
         for one in cases:
-            figures = {
-                method: {"method": method, "measure": one.measure, **row}
-                for method, row in one.errors.to_dict("index").items()
-            }
+            figures = one.errors.to_dict("index")
             headline = {
-                key: value for key, value in figures[one.method].items() if key != "verdict"
+                "data": origin,
+                "method": one.method,
+                "measure": one.measure,
+                **one.errors.filter(PROTOCOLS).loc[one.method],
+                "baseline": one.errors.at[one.baseline, LEAK_FREE],
             }
-            baseline = one.errors.at[one.baseline, LEAK_FREE]
-            _write({"data": origin, **headline, "baseline": baseline}, headlines, one.name)
+            _write(headline, headlines, one.name)
             _write_each(figures, methods / one.name if len(cases) > 1 else methods)
             write_csv(_error_points(one), plots / f"errors/{one.name}.csv", _DIGITS)
             write_csv(_prediction_points(one), plots / f"predictions/{one.name}.csv", _DIGITS)
