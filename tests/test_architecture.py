@@ -25,9 +25,13 @@ RELEASED = {
     "embedding": "Isomap ImIsomap SpectralAngleKMeans grid_rmsecv",
     "autoencoder": "ConvAutoencoder",
     "validation": "spxy kennard_stone",
+    "imaging": "open_cube automatic_mask object_means tile_means sample_pixels calibrate Scan "
+    "write_image",
+    "datasets.load": "load_dataset",
+    "datasets.sampling": "Sampling",
     "modeling": "CompareRegressor CompareClassifier SpectralRegressor SpectralClassifier "
     "load_model save_model compare write_comparison",
-    "parallel": "parallel_map",
+    "parallel": "parallel_map checkpoints",
 }
 
 

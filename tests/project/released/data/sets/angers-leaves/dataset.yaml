@@ -1,0 +1,9 @@
+description: 276 leaves of the ANGERS database, in the ImISOMAP paper's range.
+credit: >-
+  Jacquemoud, Bidel, Francois and Pavan (2003); Feret et al. (2008), doi:10.1016/j.rse.2008.02.012.
+  Reformatted by A. Shiklomanov. Licence reported on EcoSIS as "Other (Open)".
+public: angers
+targets:
+  chlorophyll: {unit: µg/cm²}
+  water: {column: water_content, unit: "%"}  # EWT / (EWT + LMA)
+range: [400, 1100]
