@@ -284,3 +284,17 @@ def test_a_zip_file_writes_nothing_outside_and_is_named_in_messages(tmp_path):
         archive.writestr("../escaped.csv", "id,400,500,600\na,0.1,oops,0.3\n")
     with pytest.raises(InputError, match=r"a\.zip/escaped\.csv, line 2"):
         read_spectra(tmp_path / "a.zip")
+
+
+def test_an_r_workspace_with_a_function_a_formula_and_a_column_of_spectra():
+    """Made-up values, saved by R itself."""
+    spectra = read_spectra(FILES / "r_workspace.RData")
+    assert spectra.wavelengths.tolist() == list(range(400, 2401, 50))
+    np.testing.assert_allclose(spectra.values[:, -1], [0.36, 0.405, 0.45, 0.495, 0.54])
+    assert spectra.meta.iloc[1].to_dict() == {"id": "s2", "N": 2, "day": "2020-01-03"}
+
+
+def test_row_names_that_repeat_the_wavelengths_are_no_spectrum(tmp_path, leaves):
+    table = pd.DataFrame({"wl": GRID, "a": leaves[0], "b": leaves[1]}, GRID.astype(int))
+    table.to_csv(tmp_path / "a.csv")
+    np.testing.assert_allclose(read_spectra(tmp_path / "a.csv").values, leaves[:2])

@@ -13,6 +13,7 @@ from phytospec.io.numerals import DOUBTFUL, NO_DATA_VALUES, NOT_AVAILABLE, Notat
 from phytospec.io.tables.bands import AXIS_NAME
 from phytospec.io.wording import counted, named
 
+ROWS_NUMBERED = "No column names the samples, so they are called row1, row2, ..."
 # In order of preference, without case, spaces or punctuation.
 _ID_NAMES = (
     "id",
@@ -117,7 +118,7 @@ def with_ids(
             table, source = rest, _likely_ids(rest)
     numbers = pd.Series([f"row{n + 1}" for n in range(len(table))], dtype="str")
     if source is None:
-        notes.append("No column names the samples, so they are called row1, row2, ...")
+        notes.append(ROWS_NUMBERED)
         ids = numbers
     else:
         ids = table[source].astype("str").fillna("")

@@ -33,13 +33,27 @@ def parse_r_data(path: Path, content: bytes, options: ReadOptions) -> Parsed:
         name: partial(bounded, expand) if name.startswith(b"compact") else expand
         for name, expand in parser.DEFAULT_ALTREP_MAP.items()
     }
-    classes = {**conversion.DEFAULT_CLASS_MAP, "data.frame": _data_frame}
+    classes = {
+        **conversion.DEFAULT_CLASS_MAP,
+        "data.frame": _data_frame,
+        "Date": lambda days, _: np.asarray(pd.to_datetime(_vector(days), unit="D").astype("str")),
+    }
     with refusing_damage(path, "R file"):
-        stored = conversion.convert(
-            parser.parse_data(content, altrep_constructor_dict=expanders), classes
-        )
-        variables = dict(_flattened("", stored))
+        tree = parser.parse_data(content, altrep_constructor_dict=expanders)
+        _drop_code(tree.object)
+        variables = dict(_flattened("", conversion.convert(tree, classes)))
     return parse_variables(path, "R file", variables, options)
+
+
+def _drop_code(node: Any) -> None:
+    """Make NULL of the functions and formulas in a workspace, which the library cannot convert."""
+    kinds = type(node.info.type)
+    if node.info.type in (kinds.CLO, kinds.LANG, kinds.ENV, kinds.EXPR):
+        node.info.type, node.info.object = kinds.NILVALUE, False
+        node.value = node.attributes = None
+    inner = node.value if node.info.type in (kinds.LIST, kinds.VEC) else ()
+    for other in filter(None, (*inner, node.attributes, node.referenced_object)):
+        _drop_code(other)
 
 
 def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> Any:

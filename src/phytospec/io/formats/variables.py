@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from phytospec.errors import InputError, suggestion
 from phytospec.io.limits import check_shape
-from phytospec.io.metadata import unused_name, with_ids
+from phytospec.io.metadata import ROWS_NUMBERED, unused_name, with_ids
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed
@@ -49,6 +49,10 @@ def parse_variables(
     tables = dict(sorted(tables.items(), key=lambda other: other[0].partition(".")[0] != top))
     parsed, meta = _spectra(path, kind, table, tables, options)
     notes = [f"The spectra are the variable {name!r}.", *parsed.notes]
+    if ROWS_NUMBERED in notes and len(meta) > 1:
+        # Another variable may name the samples.
+        notes.remove(ROWS_NUMBERED)
+        parsed, meta = replace(parsed, meta=None), meta.drop(columns="id")
     n_spectra, n_bands = parsed.values.shape
     check_shape(path, n_spectra, n_bands)
     for title, other in tables.items():
@@ -224,7 +228,8 @@ def _beside(meta: pd.DataFrame, title: str, other: pd.DataFrame, notes: list[str
     short = title.rpartition(".")[2]
     short = title if short.isdigit() or short == "data" else short
     for n, (label, column) in enumerate(other.items(), start=1):
-        label = label if isinstance(label, str) else f"{short}_{n}" if other.shape[1] > 1 else short
+        if not (label and isinstance(label, str)):
+            label = f"{short}_{n}" if other.shape[1] > 1 else short
         cells = column.to_numpy()
         if "id" in meta and list(map(str, cells)) == meta["id"].tolist():
             continue

@@ -195,6 +195,7 @@ def _sample_columns(
         )
         if (
             cells == axis
+            or numbers == bands.tolist()
             or is_axis
             or is_count
             or set(numbers) == {None}
