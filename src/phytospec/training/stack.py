@@ -27,7 +27,7 @@ MAX_FEATURES = 400
 FEWEST_WINDOW_BANDS = 8
 # Past this many rows, candidates are screened on a sample and only the best see every row.
 SCREENING_ROWS = 600
-SCREENED_CANDIDATES = 16
+SCREENED_CANDIDATES = 10
 # Past this many rows no n x n matrix is formed.
 EXACT_ROWS = 1500
 LANDMARKS = 1000
