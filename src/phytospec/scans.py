@@ -36,7 +36,8 @@ def non_samples(
         return reasons
     scans, known = scans[judged], known[judged]
     for row in np.flatnonzero(~known.all(axis=1)):
-        scans[row] = np.resize(scans[row, known[row]], scans.shape[1])
+        present = scans[row, known[row]]
+        scans[row] = present[np.arange(scans.shape[1]) * len(present) // scans.shape[1]]
 
     # The ends of a detector's range and the water bands are wild in any scan.
     low, level, high = np.percentile(scans, [10, 50, 90], axis=1)

@@ -123,6 +123,12 @@ def test_a_sharp_line_that_goes_with_the_target_stays(classify):
     assert named(X, np.arange(100) < 6 if classify else y, classify=classify) == []
 
 
+def test_in_one_band_a_bright_sample_stays_and_a_percentage_goes():
+    X = np.random.default_rng(0).normal(0.05, 0.005, (50, 1))
+    X[:2] *= [[100], [10]]
+    assert named(X, np.arange(50) % 2, classify=True) == [0]
+
+
 def test_a_narrow_peak_is_no_spike():
     X, y = simulate(100)
     X[:2] += 0.3 * np.exp(-(((GRID - 740) / 3) ** 2) / 2)

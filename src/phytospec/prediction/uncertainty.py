@@ -95,11 +95,11 @@ class Detail(Record):
     Attributes
     ----------
     scale, mean : (n_features,)
-        The view's features are multiplied by `scale`, then centred.
+        The window's features are multiplied by `scale`, then centred.
     components : (n_features, n_components)
     """
 
-    view: Window
+    window: Window
     scale: Array
     mean: Array
     components: Array
@@ -110,20 +110,20 @@ class Detail(Record):
         """Return the limit and each row's held-out `distance`."""
         n_bands = spectra.shape[1]
         n_features = min(n_bands, _MOST_DETAIL_FEATURES)
-        view = Window(start=0, stop=n_bands, n_features=n_features, snv=True, derivative=2)
-        features = in_blocks(view.features, spectra)
+        window = Window(start=0, stop=n_bands, n_features=n_features, snv=True, derivative=2)
+        features = in_blocks(window.features, spectra)
         spread = np.quantile(np.abs(features - np.median(features, axis=0)), 0.8, axis=0)
         scale = 1 / np.maximum(spread, 1e-3 * spread.max() + 1e-9)
         space, held_out = _cross_validated_space(features * scale, folds)
         limit = _limit(held_out[:, 1]) + 1e-6
         detail = cls(
-            view=view, scale=scale, mean=space.mean, components=space.components, limit=limit
+            window=window, scale=scale, mean=space.mean, components=space.components, limit=limit
         )
         return detail, held_out[:, 1] / limit
 
     def distance(self, spectra: Floats) -> Floats:
         space = _Space(self.mean, self.components, np.ones(self.components.shape[1]))
-        return space.statistics(self.view.features(spectra) * self.scale)[:, 1] / self.limit
+        return space.statistics(self.window.features(spectra) * self.scale)[:, 1] / self.limit
 
 
 class Domain(Record):
@@ -195,13 +195,13 @@ class Domain(Record):
     @model_validator(mode="after")
     def _check_detail(self) -> Self:
         if self.detail:
-            view, components = self.detail.view, self.detail.components
-            if not view.start + view.n_features <= view.stop <= self.mean.size:
+            window, components = self.detail.window, self.detail.components
+            if not window.start + window.n_features <= window.stop <= self.mean.size:
                 raise ValueError("the domain's window lies outside the bands")
-            require_shape("scale", self.detail.scale, view.n_features)
-            require_shape("mean", self.detail.mean, view.n_features)
+            require_shape("scale", self.detail.scale, window.n_features)
+            require_shape("mean", self.detail.mean, window.n_features)
             require_shape(
-                "components", components, view.n_features, components.size // view.n_features
+                "components", components, window.n_features, components.size // window.n_features
             )
         return self
 

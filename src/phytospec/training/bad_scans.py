@@ -31,23 +31,26 @@ _TIMES_USUAL_LEVEL, _SMALLEST_FACTOR = 6, 2.2
 _TIMES_USUAL_NOISE, _SMALLEST_NOISE = 8, 0.005
 _TIMES_USUAL_JUMP, _SMALLEST_JUMP = 12, 0.04
 _SHARE_OF_BANDS = 0.1
+# In the red, a white leaf is ten times as bright as a green one.
+_SMALLEST_FACTOR_IN_FEW_BANDS = 30
 
 
 def find_bad_scans(spectra: Floats) -> NDArray[np.str_]:
     """For each of (n_samples, n_bands) spectra, what is wrong with the scan, or ""."""
     levels = in_blocks(lambda rows: np.abs(rows).mean(axis=1), spectra) + 1e-300
-    marks = _wrong_scale(levels)
-    if spectra.shape[1] >= _FEWEST_BANDS_FOR_SHAPE:
+    has_shape = spectra.shape[1] >= _FEWEST_BANDS_FOR_SHAPE
+    marks = _wrong_scale(levels, _SMALLEST_FACTOR if has_shape else _SMALLEST_FACTOR_IN_FEW_BANDS)
+    if has_shape:
         sample = np.random.default_rng(0).permutation(len(spectra))[:_MOST_REFERENCE_ROWS]
         marks += list(in_blocks(_Texture.of(spectra[sample]).marks, spectra).T > 0)
     return np.select(marks, _REASONS[: len(marks)], "")
 
 
-def _wrong_scale(levels: Floats) -> list[NDArray[np.bool_]]:
+def _wrong_scale(levels: Floats, smallest_factor: float) -> list[NDArray[np.bool_]]:
     """Which levels are too high, and which too low."""
     middle = np.median(levels)
     logs = np.log(levels) - np.log(middle)
-    limit = max(_TIMES_USUAL_LEVEL * np.quantile(np.abs(logs), _USUAL), np.log(_SMALLEST_FACTOR))
+    limit = max(_TIMES_USUAL_LEVEL * np.quantile(np.abs(logs), _USUAL), np.log(smallest_factor))
     # Where levels spread down towards zero, as absorbances do, a tiny one is no surprise.
     is_apart = middle - levels > 3 * np.quantile(np.abs(levels - middle), _USUAL)
     return [logs > limit, (logs < -limit) & is_apart]
