@@ -18,7 +18,7 @@ from phytospec.datasets.partitions import (
 )
 from phytospec.datasets.source import Measurements
 from phytospec.errors import InputError, suggestion
-from phytospec.io.metadata import find_name
+from phytospec.io.metadata import GENOTYPE, find_name, spelt_alike
 from phytospec.io.numerals import Notation
 from phytospec.io.samples import select_bands
 from phytospec.io.wording import band_runs, counted, named
@@ -37,8 +37,9 @@ def assemble(name: str, description: Description, measurements: Measurements) ->
     for view_name, view in views.items():
         # A sample can be flat in a narrow range, so it is judged by all of its bands.
         view, reasons = _without_non_samples(_with_own_group_kept(view))
-        left_out |= reasons
+        ids = view.meta.id
         view = _complete(select_bands(view, description.range, description.exclude_ranges))
+        left_out |= reasons | dict.fromkeys(ids[~ids.isin(view.meta.id)], "most bands missing")
         view, targets = _with_targets(view, description)
         if view.quantity != "reflectance":
             view = view.noting(
@@ -231,6 +232,9 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
     for name, keys in description.all_targets.items():
         column, name = keys.column or name, _LABELS.get(name, name)
         columns[name], task = target_column(view.meta, column, keys.task)
+        if task == "classification":
+            columns[name], notes = _one_spelling_a_class(columns[name], keys.task is not None)
+            view = view.noting(*notes)
         targets[name] = Target(task, keys.unit)
     meta = view.meta.copy()
     meta[list(columns)] = pd.DataFrame(columns)
@@ -240,6 +244,23 @@ def _with_targets(view: Spectra, description: Description) -> tuple[Spectra, dic
             absent = meta.id[values.isna()]
             view = view.noting(f"{counted(len(absent), 'row')} without {name}: {named(absent)}.")
     return view, targets
+
+
+def _one_spelling_a_class(classes: pd.Series, is_declared: bool) -> tuple[pd.Series, list[str]]:
+    """Merge words that differ in letter case. Whether short codes do so by intent is not known."""
+    notes: list[str] = []
+    classes = spelt_alike(classes, notes)
+    names = classes.dropna().drop_duplicates()
+    alike = names[names.str.casefold().duplicated(keep=False)]
+    if len(alike):
+        fact = f"{classes.name!r} has classes that differ only in letter case ({named(alike)})"
+        if not is_declared and not all(map(GENOTYPE.fullmatch, alike)):
+            raise InputError(
+                f"target: {fact}; spell them alike or, to keep them apart, set the task to "
+                "classification (--task classification)"
+            )
+        notes.append(f"The column {fact}, which are kept apart.")
+    return classes, notes
 
 
 def target_column(meta: pd.DataFrame, name: str, task: Task | None) -> tuple[pd.Series, Task]:

@@ -45,8 +45,8 @@ class Dataset:
     grouping : str
         One sentence on what the groups are, and why. It is also the last note.
     left_out : dict
-        From id to reason, for the scans that are of no sample or were marked as bad by their
-        reader. They are in no view.
+        From id to reason, for the scans that are of no sample, lack most bands or were marked as
+        bad by their reader.
     """
 
     name: str

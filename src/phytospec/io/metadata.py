@@ -38,6 +38,7 @@ _FILE_SUFFIX = re.compile(
     r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|asc|prn|xlsx?|parquet|ref|rad|spc|jdx|dx|jaz|dpt|t[tra]t))+$",
     re.IGNORECASE,
 )
+GENOTYPE = re.compile(r"(?:(.)\1)+", re.IGNORECASE)
 # Leading zeros and very long numbers are codes, which a number type would change.
 _CODE = re.compile(r"0\d+|\d{16,}")
 _CODE_TITLE = re.compile(
@@ -185,7 +186,7 @@ def _typed_column(column: pd.Series, notation: Notation, path: Path, notes: list
                 f"stands {named(map(repr, words))}."
             )
         column = column.mask(column.isin(NOT_AVAILABLE))
-        return column if id_rank(title) is not None else _spelt_alike(column, notes)
+        return column if id_rank(title) is not None else spelt_alike(column, notes)
     values = notation.column(cells, f"{path}, column {title!r}")
     if (is_code := np.isin(values, NO_DATA_VALUES)).any():
         notes.append(
@@ -201,7 +202,7 @@ def _typed_column(column: pd.Series, notation: Notation, path: Path, notes: list
     return typed_column.astype("int64" if len(known) == len(values) else "Int64")
 
 
-def _spelt_alike(column: pd.Series, notes: list[str]) -> pd.Series:
+def spelt_alike(column: pd.Series, notes: list[str]) -> pd.Series:
     """Give "Healthy" and "healthy." their commonest spelling, so that they are one class.
 
     Letter case has meaning in short codes and in genotypes such as AaBb, which stay as they are.
@@ -213,7 +214,7 @@ def _spelt_alike(column: pd.Series, notes: list[str]) -> pd.Series:
         counts, key=lambda text: (-counts[text], len(text.encode()), text.isupper(), text)
     ):
         key = " ".join(unicodedata.normalize("NFKC", text).casefold().removesuffix(".").split())
-        is_word = re.search(r"[^\W\d_]{3}", key) and not re.fullmatch(r"(?:(.)\1)+", key)
+        is_word = re.search(r"[^\W\d_]{3}", key) and not GENOTYPE.fullmatch(key)
         if is_word and commonest.setdefault(key, text) != text:
             changes[text] = commonest[key]
     if changes:

@@ -79,8 +79,8 @@ class _Compare(SpectraEstimator):
             names = (
                 spectra.meta.set_index("id")["target"].reindex(meta["id"]).groupby(target).first()
             )
-            if names.hasnans:
-                raise ValueError("y has a class that is blank, or has no usable spectrum")
+            if names.hasnans or not names.is_unique:
+                raise ValueError("y has a class that is blank, spelt two ways, or without a scan")
             self._positions = np.array([self.model_.classes.index(name) for name in names])
         return self
 
