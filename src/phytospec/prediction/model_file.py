@@ -119,7 +119,10 @@ def _from_format_1(model: dict[str, Any], arrays: dict[str, Floats]) -> dict[str
         member["window"] = member.pop("view")
     corrected = {"correct_splices": model.pop("correct_splices"), "splices": model["splices"]}
     model["reading"] = {name: value for name, value in corrected.items() if value}
+    sharpness = predictor.pop("sharpness")
     if model["classes"]:
+        predictor["recalibration"] = {"slope": sharpness, "offsets": "no offsets"}
+        arrays["no offsets"] = np.zeros(len(model["classes"]))
         model["shares"] = "shares"
         arrays["shares"] = np.full(len(model["classes"]), 1 / len(model["classes"]))
     if (landmarks := arrays.get(predictor["landmarks"])) is not None:

@@ -135,8 +135,8 @@ class Predictor(Record):
     logistic : tuple of Member
         Linear members that give logits. Their probabilities are averaged with the calibrated
         ones, which have the weight that they leave.
-    sharpness : float
-        The power to which that average is raised, to calibrate it again.
+    recalibration : Calibration or None
+        Calibrates the logarithms of that average.
     filters : (n_bands, n_inputs) or None
         If given, everything else works on ``spectra @ filters``.
     """
@@ -148,7 +148,7 @@ class Predictor(Record):
     max_deviation: NonNegativeFloat | None = None
     calibration: Calibration | None = None
     logistic: tuple[Member, ...] = ()
-    sharpness: PositiveFloat = 1.0
+    recalibration: Calibration | None = None
     filters: Array | None = None
 
     @property
@@ -198,7 +198,8 @@ class Predictor(Record):
                 scores += member.weight * softmax(
                     member.finish(member.features(spectra) @ member.coef)
                 )
-            scores = softmax(self.sharpness * np.log(scores + 1e-300))
+        if self.recalibration:
+            scores = self.recalibration.probabilities(np.log(scores + 1e-300))
         return np.column_stack([scores, dissent])
 
     @cached_property
@@ -238,8 +239,8 @@ class Predictor(Record):
             require_shape("landmarks", self.landmarks, n_landmarks, n_inputs)
         if self.filters is not None:
             require_shape("filters", self.filters, self.filters.size // max(n_inputs, 1), n_inputs)
-        if self.calibration:
-            require_shape("offsets", self.calibration.offsets, n_outputs)
+        for calibration in filter(None, (self.calibration, self.recalibration)):
+            require_shape("offsets", calibration.offsets, n_outputs)
         for member in (*self.members, *self.logistic):
             window = member.window
             if not window.start + window.n_features <= window.stop <= n_inputs:

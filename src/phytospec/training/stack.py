@@ -15,7 +15,7 @@ from scipy.optimize import nnls
 from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.grid import find_gaps
-from phytospec.prediction.predictor import Member, Predictor, matern
+from phytospec.prediction.predictor import Calibration, Member, Predictor, matern
 from phytospec.prediction.windows import Views, Window
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.calibration import calibrate
@@ -78,9 +78,9 @@ def fit_stack(data: Case) -> Predictor:
     rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
     calibration = calibrate(data, scores)
     logistic: tuple[Member, ...] = ()
-    sharpness = 1.0
+    recalibration = None
     if calibration:
-        logistic, sharpness = _logistic(data, calibration.probabilities(scores))
+        logistic, recalibration = _logistic(data, calibration.probabilities(scores))
     return Predictor(
         coef=baseline.predictor.coef,
         intercept=baseline.predictor.intercept,
@@ -93,12 +93,12 @@ def fit_stack(data: Case) -> Predictor:
         max_deviation=None if data.n_classes else _MAX_DEVIATION * rmse,
         calibration=calibration,
         logistic=logistic,
-        sharpness=sharpness,
+        recalibration=recalibration,
     )
 
 
-def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], float]:
-    """Logistic members, weighted against the stack's held-out probabilities, and the sharpness.
+def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], Calibration | None]:
+    """Logistic members, weighted against the stack's held-out probabilities, and a calibration.
 
     Among many classes, least squares tends to miss those that lie between others.
     """
@@ -116,8 +116,8 @@ def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], float
         for (coef, intercept, _), weight in zip(fits, weights[1:], strict=True)
         if weight > 0
     )
-    again = calibrate(data, np.log(np.tensordot(weights, held_out, 1) + 1e-12), are_logits=True)
-    return members, again.slope if again else 1.0
+    logits = np.log(np.tensordot(weights, held_out, 1) + 1e-12)
+    return members, calibrate(data, logits, are_logits=True)
 
 
 def candidates_for(data: Case) -> Iterator[Candidate]:
