@@ -21,8 +21,9 @@ _WIDENING, _GROWTH, _REACH = 2.7, 0.15, 100.0
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
 _MOST_TRIMMINGS = 3
-# Times the 80th percentile: twice the highest limit.
-_STRAY = 8
+# Times the 80th percentile. A few alike bad scans share a component, which hides much of their
+# distance, so this must lie well inside the limits.
+_STRAY = 2.5
 _FEWEST_BANDS_FOR_DETAIL = 16
 _MOST_DETAIL_FEATURES = 100
 _REASONS = (
