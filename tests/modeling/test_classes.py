@@ -7,11 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.special import expit
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 
+from phytospec.case import Case
 from phytospec.errors import InputError
 from phytospec.modeling import SpectralClassifier, compare, evaluate
 from phytospec.prediction.classes import Calling
+from phytospec.training.calibration import calibrate
 
 QUICK = {"papers": (), "folds": 3}
 
@@ -92,3 +95,13 @@ def test_class_weights_lead_to_the_same_calls_as_probabilities(share, setting, n
     assert list(calling.call(probabilities, shares)) == list(
         (trained * calling.weights(shares)).argmax(1)
     )
+
+
+@pytest.mark.parametrize("slope", [0.5, 2])
+def test_calibrating_logits_recovers_the_true_probabilities_of_a_rare_class(slope):
+    random = np.random.default_rng(0)
+    ill = random.random(20_000) < 0.1
+    evidence = 2 * random.normal(2 * ill, 1) - 2  # the log likelihood ratio
+    logits = np.column_stack([0 * evidence, slope * evidence]) + np.log([0.9, 0.1])
+    found = calibrate(Case.of(logits, ill, classify=True), logits, are_logits=True)
+    assert_allclose(found.probabilities(logits)[:, 1], expit(evidence + np.log(1 / 9)), atol=0.03)

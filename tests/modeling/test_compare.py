@@ -68,7 +68,8 @@ def test_replicated_noise_shows_no_skill_unless_replicates_are_split(leaves, tas
     )
     data = dataset_of(spectra, "noise")
     assert not compare(data, **QUICK).findings[0].has_skill
-    assert compare(dataset_of(spectra, "noise", independent=True), **QUICK).findings[0].has_skill
+    split = dataset_of(spectra, "noise", group="id", independent=True)
+    assert compare(split, **QUICK).findings[0].has_skill
 
 
 def test_a_wrong_lab_value_is_suspect(leaves):

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phytospec.case import Case
+from phytospec.datasets.public.spectra_db import Recipe, load
+from phytospec.datasets.sampling import Sampling
 from phytospec.prediction.uncertainty import Domain, ErrorBand
 from phytospec.training.stack import fit_stack
 
@@ -121,3 +123,15 @@ def test_another_campaign_is_flagged_and_covered(mirror):
     widths = ErrorBand.calibrate(data.y, held_out[0]).half_widths(predicted, distances)
     errors = np.abs(predicted - 1e4 * trees["leaf_water_thickness"].to_numpy())
     assert np.mean((errors <= widths)[np.isfinite(widths)]) > 0.85
+
+
+def test_a_few_slightly_noisy_real_scans_do_not_hide_another_campaign(public_sets):
+    bands = np.arange(500, 2401, 10)
+    own, foreign = (
+        spectra.values[:, np.isin(spectra.wavelengths, bands)]
+        for campaign in ("angers", "nasa_fft")
+        for spectra in load(Recipe(campaign=campaign, rows=100), Sampling()).views.values()
+    )
+    clean = flagged(domain_of(own)[0], foreign)
+    own[::21] += np.random.default_rng(0).normal(0, 0.003, own[::21].shape)
+    assert flagged(domain_of(own)[0], foreign) > 0.8 * clean > 0.6

@@ -39,7 +39,7 @@ def _add(parser: argparse.ArgumentParser) -> None:
     add("--papers", nargs="*", metavar="STUDY", help="only these studies' methods; none if empty")
     add("--autoencoder", action="store_true", default=None, help="also try it, which is slow")
     add("--params", type=Path, metavar="FILE", help="a params.yaml with pipelines under compare")
-    add("--independent", action="store_true", help="do not look for related rows")
+    add("--independent", action="store_true", help="look for groups in the columns only")
     add = parser.add_argument_group("classes, which by default all count equally").add_argument
     add("--positive", metavar="CLASS", help="the class to be found (of two, the rarer)")
     add("--threshold", type=float, metavar="P", help="call it where its probability is above P")

@@ -94,8 +94,8 @@ def dataset_of(
     unit : str or sequence of str
         One for all targets, or one for each.
     independent : bool
-        Do not look for related rows. Those with one id or the very same spectrum still stay
-        together.
+        Look for groups in the columns only; with `group="id"`, nowhere. Rows with one id or the
+        very same spectrum still stay together.
     """
     meta = number_replicates(spectra.meta.reset_index(drop=True))
     keys = _target_keys(target, task, unit, {})

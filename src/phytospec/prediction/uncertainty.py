@@ -21,9 +21,9 @@ _WIDENING, _GROWTH, _REACH = 2.7, 0.15, 100.0
 _MOST_COMPONENTS = 10
 _MOST_DOMAIN_ROWS = 2000
 _MOST_TRIMMINGS = 3
-# Times the 80th percentile. A few alike bad scans share a component, which hides much of their
-# distance, so this must lie well inside the limits.
-_STRAY = 2.5
+# Times the 80th percentile, along the components and from them. A rare kind of sample lies far
+# along a component of its own, while each bad scan is off in its own way.
+_STRAY = np.array([8, 2.5])
 _FEWEST_BANDS_FOR_DETAIL = 16
 _MOST_DETAIL_FEATURES = 100
 _REASONS = (
@@ -223,8 +223,8 @@ class _Space(NamedTuple):
 
 
 def _limit(held_out: Floats) -> float:
-    """Twice the 95th percentile, but at most four times the 80th, which bad scans cannot set."""
-    usual, high = np.quantile(held_out, [0.8, 0.95])
+    """Twice the 95th percentile, but at most four times the 80th. Rows past that have no say."""
+    usual, high = np.quantile(held_out[held_out <= 4 * np.quantile(held_out, 0.8)], [0.8, 0.95])
     return float(min(2 * high, 4 * usual))
 
 
