@@ -106,6 +106,23 @@ def test_a_few_large_levels_are_groups_if_the_spectra_only_recognise_them(make_l
     assert_array_equal(labels(dataset_of(spectra, "y")), trees)
 
 
+@pytest.mark.parametrize(
+    ("values", "n_groups", "factors"),
+    [
+        ([21.37, 18.02, 25.11, 19.9], 4, ()),
+        ([21.37, 18.02, 25.11], 120, ("x",)),
+        ([0, 50, 100, 200], 120, ()),
+    ],
+)
+def test_a_lab_value_for_each_of_very_few_plots_is_no_dose(
+    make_leaves, random, values, n_groups, factors
+):
+    plots = ROWS % len(values)
+    amounts = random.normal(size=(4, 8))[plots] + 0.5 * random.normal(size=(120, 8))
+    dataset = dataset_of(make_leaves(amounts, y=np.array(values)[plots], x=plots + 1), "y")
+    assert (labels(dataset).max() + 1, dataset.targets["y"].factors) == (n_groups, factors)
+
+
 @pytest.mark.parametrize("spread", [1, 10])
 @pytest.mark.parametrize("by_id", [False, True])
 def test_species_that_differ_in_a_real_trait_are_a_factor(make_leaves, random, spread, by_id):

@@ -113,7 +113,11 @@ class Evidence:
         levels = labels_of(labels[self.rows])
         sizes = np.bincount(levels)
         size, small = _usual_size(sizes), are_small(sizes)
-        if not FEWEST_LEVELS <= len(sizes) <= len(levels) - 3 or size > len(levels) / 4:
+        if not FEWEST_LEVELS - 1 <= len(sizes) <= len(levels) - 3:
+            return None
+        # Few levels may be treatments or lots, unless each has one lab value.
+        are_few = len(sizes) < FEWEST_LEVELS or size > len(levels) / 4
+        if are_few and not (self._is_finely_measured and self._repeats_within(levels)):
             return None
         spectra, target = self._likeness(partition, levels)
         simple = not partition.crossed
@@ -145,7 +149,7 @@ class Evidence:
     def explained_by(self, partition: Partition) -> float:
         """The share of the target's variance that lies between the levels, if beyond doubt."""
         levels = labels_of(partition.labels[self.rows])
-        if np.array_equal(levels, self._ties):
+        if np.array_equal(levels, self._ties) and not self._is_finely_measured:
             return 0.0  # the target under another name
         order = self._order(partition, levels) if levels.max() >= _MANY_LEVELS else None
         if within_levels(self.target, levels, order).chance > 0.001:
@@ -209,15 +213,18 @@ class Evidence:
             per_class = np.bincount(self.classes[first_rows(levels)], minlength=len(shares))
             if (per_class > 1).sum() < 2 or shares[per_class > 1].sum() < 0.75:
                 return False
-        elif self._is_finely_measured():
+        elif self._is_finely_measured:
             is_name |= small and is_tied(levels).mean() > 0.9
         elif n_levels <= len(shares) and not (small and alike):
             return False
         by_chance = (shares @ shares) ** (len(levels) - n_levels)
         return bool(alike or (is_name and by_chance < SIGNIFICANCE))
 
+    @cached_property
     def _is_finely_measured(self) -> bool:
         """Whether the values use few of the steps that their digits allow, unlike a score."""
+        if self.has_classes:
+            return False
         values = np.unique(self.values)
         unit = 10 ** (np.floor(np.log10(np.ptp(values) or 1)) - 6)
         steps = np.round((values - values[0]) / unit).astype(np.int64)
