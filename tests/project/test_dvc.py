@@ -29,7 +29,8 @@ def contents(folder):
 
 
 def changed_stages(run, project):
-    return set(json.loads(run(project, "dvc", "status", "--json"))) - {"steps"}
+    [line] = re.findall(r"^\{.*", run(project, "dvc", "status", "--json"), re.M)
+    return set(json.loads(line)) - {"steps"}
 
 
 def test_only_what_uses_a_change_goes_stale(project, run, edit):

@@ -33,4 +33,4 @@ def reproduce(root: Path) -> None:
 
 
 def _run_alone(root: Path, stages: list[str]) -> None:
-    dvc(root, "repro", "--wait-for-lock", "--single-item", *stages, PHYTOSPEC_WORKERS="1")
+    dvc(root, "repro", "--single-item", *stages, PHYTOSPEC_WORKERS="1")

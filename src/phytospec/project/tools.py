@@ -24,7 +24,7 @@ def dvc(folder: Path, *arguments: str, **variables: str) -> None:
     environment = os.environ | {"PATH": path, **variables}
     if mirror := environment.get("PHYTOSPEC_MIRROR"):
         environment["PHYTOSPEC_MIRROR"] = str(Path(mirror).absolute())
-    command = [sys.executable, "-m", "dvc", *arguments]
+    command = [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments]
     if subprocess.run(command, cwd=folder, env=environment).returncode:
         raise InputError(f"dvc {arguments[0]} failed; the cause is above")
 
