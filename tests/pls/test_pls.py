@@ -255,3 +255,16 @@ def test_spectra_larger_than_the_cache():
     X, y = spectra(1000, 2901)
     expected = reference_rmsecv(PLSRegression(2, scale=False), X, y, KFold(2).split(X))
     assert_allclose(rmsecv(X, y, 2, 2)[-1], expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("offset", [5, 1e9])
+@pytest.mark.parametrize("rank", [2, 50])
+def test_large_spectra_give_the_same_errors_with_or_without_a_centred_copy(
+    monkeypatch, offset, rank
+):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(200, rank)) @ random.normal(size=(rank, 51)) + offset
+    y = X[:, 0] - offset + random.normal(size=200)
+    expected = rmsecv(X, y, 4, 2)
+    monkeypatch.setattr("phytospec.pls.problem.LARGE", 0)
+    assert_allclose(rmsecv(X, y, 4, 2), expected, rtol=1e-10)

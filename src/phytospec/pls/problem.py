@@ -16,6 +16,7 @@ from phytospec.pls.tall import FoldProducts, is_tall
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
 BANDS_PER_PASS = 14  # XX' or X'X gains this many terms in the time it takes to apply it once
 MIN_SHARE_LEFT = 0.25  # subtracting more of a kernel's trace would leave its rounding error to fit
+LARGE = 1_000_000  # values, from which a copy of the spectra takes as long as a few components
 BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
 
@@ -96,10 +97,23 @@ class Problem:
         return sums / np.where(counts > 0, counts, np.nan)[:, None]
 
 
+def _gram_is_faster(X: Floats, n_components: int, folds: Folds) -> bool:
+    few_bands = X.shape[1] < 2 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
+    return few_bands and is_tall(X, folds)
+
+
+def needs_centring(X: Floats, n_components: int, folds: Folds) -> bool:
+    """Whether `cross_validate` is worth a centred copy. On X, a small offset costs one digit."""
+    if X.size < LARGE or not X.flags.writeable or _gram_is_faster(X, n_components, folds):
+        return True
+    some = X[:: 1 + len(X) // 16]
+    is_far = np.square(some.mean(axis=0)).sum() > 100 * some.var(axis=0).sum()
+    return bool(is_far) or kernel_is_faster(len(X), X.shape[1], len(folds.train), n_components)
+
+
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
     """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
-    few_bands = X.shape[1] < 2 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
-    if few_bands and is_tall(X, folds):
+    if _gram_is_faster(X, n_components, folds):
         return FoldProducts(X, y, folds).fit(slice(None), n_components)[0]
     return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
 

@@ -24,7 +24,7 @@ from phytospec.pls.lanes import (
 )
 
 CACHED_VALUES = 2_800_000  # of a larger matrix, the next six rows are fetched while six are used
-SINGLY, IN_PAIRS = (0,), (0, 0)  # how a product takes the columns; see `repeat`
+SINGLY, IN_PAIRS, IN_FOURS = (0,), (0, 0), (0, 0, 0, 0)  # how columns are taken; see `repeat`
 CHUNK = 200  # terms summed at a time, so that they stay in cache
 
 
@@ -35,7 +35,8 @@ def multiply_twice(
     """middle = X.T @ vector and out = X @ middle, in the first `n_models` lanes.
 
     `masks`, unless empty, multiply `middle`, and so leave bands out of each lane's model. Without
-    them up to four models take two lanes each, for the even and the odd bands, at half the work.
+    them up to four models take two lanes each, for the even and the odd bands, at half the work,
+    and up to two models take four.
     """
     n, m = X.shape
     if 2 * n_models > WIDTH or len(masks):
@@ -44,22 +45,34 @@ def multiply_twice(
             store(middle, j, load(masks, j) * load(middle, j))
         _multiply(X, middle, out, SINGLY)
         return
+    group = 2 if 4 * n_models > WIDTH else 4
     for i in range(n):
-        store(out, i, doubled(load(vector, i)))
-    _multiply_transposed(X, out, middle, IN_PAIRS)
-    _multiply(X, middle, out, IN_PAIRS)
+        lanes = doubled(load(vector, i))
+        store(out, i, lanes if group == 2 else doubled(lanes))
+    if group == 2:
+        _multiply_transposed(X, out, middle, IN_PAIRS)
+        _multiply(X, middle, out, IN_PAIRS)
+    else:
+        _multiply_transposed(X, out, middle, IN_FOURS)
+        _multiply(X, middle, out, IN_FOURS)
     for i in range(n):
-        store(out, i, evens(load(out, i)) + odds(load(out, i)))
-    for j in range(m // 2 - 1, -1, -1):
-        store(middle, 2 * j + 1, odds(load(middle, j)))
-        store(middle, 2 * j, evens(load(middle, j)))
-    if m % 2:  # the band without a partner
+        lanes = evens(load(out, i)) + odds(load(out, i))
+        store(out, i, lanes if group == 2 else evens(lanes) + odds(lanes))
+    for j in range(m // group - 1, -1, -1):
+        even, odd = evens(load(middle, j)), odds(load(middle, j))
+        if group == 4:
+            store(middle, 4 * j + 2, odds(even))
+            store(middle, 4 * j + 3, odds(odd))
+            even, odd = evens(even), evens(odd)
+        store(middle, group * j, even)
+        store(middle, group * j + 1, odd)
+    for j in range(m - m % group, m):  # the bands that fill no group
         total = spread(0.0)
         for i in range(n):
-            total += X[i, m - 1] * load(vector, i)
-        store(middle, m - 1, total)
+            total += X[i, j] * load(vector, i)
+        store(middle, j, total)
         for i in range(n):
-            store(out, i, load(out, i) + X[i, m - 1] * total)
+            store(out, i, load(out, i) + X[i, j] * total)
 
 
 @compiled

@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar, check_X_y
 
 from phytospec.arrays import Floats
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import Problem, centred, cross_validate
+from phytospec.pls.problem import Problem, centred, cross_validate, needs_centring
 from phytospec.validation.arrays import is_clean_pair
 
 
@@ -36,7 +36,9 @@ def rmsecv(
     """
     X, y = _check_inputs(X, y, max_components)
     folds = Folds.from_cv(cv, X, y, groups)
-    return cross_validate(centred(X, roughly=True), centred(y), int(max_components), folds)
+    if needs_centring(X, int(max_components), folds):
+        X = centred(X, roughly=True)
+    return cross_validate(X, centred(y), int(max_components), folds)
 
 
 def cv_predictions(
