@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager, rcsetup
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
@@ -74,10 +75,10 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
             with replacing(path) as target:
                 made.savefig(target)
             return
-        picture = BytesIO()
-        made.savefig(picture, format="png", dpi=_DPI)
+        made.set_dpi(_DPI)
+        canvas = FigureCanvasAgg(made)
+        canvas.draw()  # once, where savefig would draw twice
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     # A palette makes the files, which are committed, a third of the size.
     with replacing(path) as target:
-        Image.open(picture).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            target, format="png", dpi=(_DPI, _DPI)
-        )
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(target, "png", dpi=(_DPI, _DPI))
