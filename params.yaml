@@ -14,6 +14,7 @@ pothos:
     test_share: 0.33  # published protocol: spectra held out at random (open)
     outer_folds: 6  # leak-free protocol; on the twin, one leaf a fold
     inner_folds: 5  # choose components and bands (open)
+    rounds: {real: 3, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     seed: 0  # resampling and noise bands in the selectors
     max_components: 10  # of every PLS model (open)
@@ -41,6 +42,8 @@ pothos:
     simplisma:
       n_features: 10  # (open)
       offset: 0.03  # share of the largest mean, added to damp dark bands (open)
+    tuning:  # in place of the above when leak-free; null keeps the above
+      max_components: 30
 
 imisomap:
   datasets: [imisomap-twin]  # folders in data/sets
@@ -54,6 +57,7 @@ imisomap:
     seed: 0  # draws the leak-free folds; the published protocol is leave-one-out
     outer_folds: 5  # leak-free protocol
     inner_folds: 5  # choose k, q and components under the leak-free protocol
+    rounds: {real: 2, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     seed: 0  # starts of k-means
     max_components: 10  # of every PLS model (open)
@@ -62,6 +66,9 @@ imisomap:
     alpha: 0.5  # shortens edges between classes
     classes: null  # null chooses the count by silhouette; the paper found 4 and 2
     max_classes: 10  # paper: as many as there are samples
+    tuning:  # in place of the above when leak-free; null keeps the above
+      max_components: 30
+      classes: [2, 4, 8]
 
 ramie:
   datasets: [ramie-twin]  # folders in data/sets
@@ -76,6 +83,7 @@ ramie:
     test_share: 0.333  # published protocol: of each class, at random
     outer_folds: 5  # leak-free protocol
     inner_folds: 5  # choose the count and the sub-band under the leak-free protocol
+    rounds: {real: 3, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     threshold: 0.1  # least coefficient of variation of the class means
     min_run: 5  # fewest neighbouring bands in a sub-band (open)
@@ -84,6 +92,9 @@ ramie:
     svc:
       C: 1.0  # (open)
       gamma: scale  # 1 / (features x their variance), or a number (open)
+    tuning:  # in place of the above when leak-free; null keeps the above
+      C: [1.0, 10.0, 100.0, 1000.0]
+      gamma: [0.1, 1.0, 10.0]  # over the total variance
 
 eggplant:
   datasets: [eggplant-twin]  # folders in data/sets
@@ -99,6 +110,7 @@ eggplant:
     test_share: 0.2  # published protocol, by SPXY
     outer_folds: 3  # leak-free protocol; each trains four more autoencoders
     inner_folds: 10  # choose components, bands and, when leak-free, the depth
+    rounds: {real: 2, simulated: 1}  # of the leak-free folds, each with other seeds
   autoencoder:
     seed: 0  # first weights, validation split and batch order
     depths: [2, 3, 4, 5]  # each layer halves the bands
@@ -121,6 +133,8 @@ eggplant:
       n_initial: 2  # bands in the first subset (open)
       max_components: 10  # within the chain
       threshold: 0.2  # least selection probability
+    tuning:  # in place of the above when leak-free; null keeps the above
+      max_components: 30  # also within the chain
 
 pueraria:
   datasets: [pueraria-twin]  # folders in data/sets
@@ -130,13 +144,14 @@ pueraria:
   data:
     seed: 0  # simulates the twin and draws tiles
     twin_objects: 60  # slices in the twin; paper: null, which is 838
-    tiles_per_object: 40  # most tiles from a slice or field; paper: null, which is all
+    tiles_per_object: 20  # most tiles from a slice or field; paper: null, which is all
   validation:
     seed: 0  # draws the splits
     test_share: 0.1  # published protocol: tiles held out at random
     repeats: 3  # of that split; paper: 30
     outer_folds: 3  # leak-free protocol
-    inner_folds: 2  # choose the share under the leak-free protocol
+    inner_folds: 2  # choose the share, C and gamma under the leak-free protocol
+    rounds: {real: 3, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     seed: 0  # MLP, forest and liblinear
     share: 30  # principal components kept, in percent of the bands
@@ -155,6 +170,11 @@ pueraria:
     rf:
       trees: 200  # in the forest
       max_depth: 40  # of a tree
+    tuning:  # in place of the above when leak-free; null keeps the above
+      svm:
+        C: [1.0, 10.0, 100.0, 1000.0]
+        gamma: [0.1, 1.0, 10.0]  # over the total variance
+      lr_C: [0.1, 1.0, 10.0, 100.0, 1000.0]
 
 compare:
   datasets: []  # folders in data/sets; every target gets a leaderboard and a model

@@ -44,6 +44,7 @@ class Case:
     pixels: NDArray[np.float64] | None = None
     pixel_rows: Rows | None = None
     quantity: Quantity = "unknown"
+    origin: Literal["simulated", "real"] = "real"
     target: str = "target"
     unit: str = ""
     view: str = ""

@@ -5,6 +5,7 @@ public: spectra-db
 recipe:
   campaign: wu_brazil
   step: 5  # nm
+  split: 1000  # nm; VNIR below, SWIR above
 target: age
 group: branch
 range: [400, 2400]

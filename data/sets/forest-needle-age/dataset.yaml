@@ -7,6 +7,7 @@ recipe:
   campaign: nasa_fft
   having: age
   step: 5  # nm
+  split: 1000  # nm; VNIR below, SWIR above
 target: age
 group: plot
 range: [400, 2400]

@@ -26,6 +26,7 @@ def cases_of(dataset: Dataset, targets: Collection[str], views: Collection[str])
                 groups=meta["group"].to_numpy(dtype=str),
                 has_wavelengths=spectra.has_wavelengths,
                 quantity=spectra.quantity,
+                origin=dataset.origin,
                 target=name,
                 unit=dataset.targets[name].unit,
                 view=view,

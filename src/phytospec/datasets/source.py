@@ -41,6 +41,12 @@ def stacked(parts: Sequence[Spectra]) -> Spectra:
     )
 
 
+def split_at(spectra: Spectra, wavelength: float) -> Measurements:
+    """Two views, as if through two lenses."""
+    visible = spectra.wavelengths < wavelength
+    return Measurements({"VNIR": spectra.take_bands(visible), "SWIR": spectra.take_bands(~visible)})
+
+
 def tile_note(sampling: Sampling) -> tuple[str, ...]:
     """Say so if tiles are capped."""
     most = sampling.tiles_per_object

@@ -99,14 +99,20 @@ class Manifold:
         return self.eigenvectors * np.sqrt(self.eigenvalues)
 
     def place(self, edges: Edges) -> Floats:
-        """Give coordinates to new spectra, whose paths start through one of their neighbours."""
+        """Give coordinates to new spectra, whose paths start through one of their neighbours.
+
+        Each coordinate stays within the range of the neighbours' own. Unbounded, a spectrum that
+        is a short cut between distant parts of the graph lands far from all others.
+        """
+        neighbours = edges.nearest_first[:, : self.n_neighbors]
         rows = np.arange(len(edges.lengths))
         paths = np.full(edges.lengths.shape, np.inf)
-        for neighbour in edges.nearest_first[:, : self.n_neighbors].T:
+        for neighbour in neighbours.T:
             through = self.geodesics[neighbour] + edges.lengths[rows, neighbour, None]
             np.minimum(paths, through, out=paths)
         products = (self.mean_squares - paths**2) / 2
         # The eigenvectors are centred only to rounding, which small eigenvalues would magnify.
         products -= products.mean(axis=1, keepdims=True)
         roots = np.sqrt(np.where(self.eigenvalues > 0, self.eigenvalues, 1))
-        return products @ self.eigenvectors / roots
+        around = self.coordinates[neighbours]
+        return np.clip(products @ self.eigenvectors / roots, around.min(axis=1), around.max(axis=1))

@@ -9,8 +9,9 @@ import pandas as pd
 from phytospec.case import Case
 from phytospec.evaluation.evaluator import Results
 from phytospec.evaluation.folds import PROTOCOLS
+from phytospec.evaluation.gains import Contrast
 from phytospec.evaluation.scores import losses
-from phytospec.evaluation.verdicts import mean_interval
+from phytospec.evaluation.verdicts import mean_interval, training_variance
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Arm:
 class Claim:
     """The claim that `favoured` has a lower loss than `rival`.
 
-    `paper_errors` are the two arms' errors in the paper, as RMSE or error rate. They are shown
-    beside ours and feed no verdict.
+    `paper_errors` are the two arms' errors in the paper, as RMSE or error rate. They are set
+    against our interval and feed no verdict.
     """
 
     text: str
@@ -48,10 +49,11 @@ def judge_claims(
         if favoured is not rival:
             label = label.removesuffix(case.view).removesuffix(", ")
         for protocol in PROTOCOLS:
-            ours = _group_losses(claim.favoured, favoured, protocol, results)
-            theirs = _group_losses(claim.rival, rival, protocol, results)
-            text = f"{claim.text} ({label})" if label else claim.text
-            rows.append({"claim": text, "protocol": protocol, **_judge(claim, ours, theirs, case)})
+            ours = _tested(claim.favoured, favoured, protocol, results)
+            theirs = _tested(claim.rival, rival, protocol, results)
+            keys = {"claim": f"{claim.text} ({label})" * bool(label) or claim.text}
+            figures = _judge(claim, _paired(ours, theirs, favoured is rival), favoured)
+            rows.append(keys | {"protocol": protocol, **figures, "pooled_as": claim.text})
     return pd.DataFrame(rows)
 
 
@@ -62,29 +64,36 @@ def _case_of(arm: Arm, case: Case, cases: Sequence[Case]) -> Case | None:
     return next((other for other in same_target if other.view.upper() == arm.view), None)
 
 
-def _group_losses(arm: Arm, case: Case, protocol: str, results: Results) -> pd.Series:
+def _tested(arm: Arm, case: Case, protocol: str, results: Results) -> pd.DataFrame:
+    """The group and the arm's mean loss, for each fold and test row."""
     rows = results.table("predictions", case=case.label, protocol=protocol)
     rows = rows[rows["method"].isin(arm.methods)]
-    loss = pd.Series(losses(rows["measured"], rows["predicted"], case.task))
-    return loss.groupby(rows["group"].to_numpy()).mean()
+    rows = rows.assign(loss=losses(rows["measured"], rows["predicted"], case.task))
+    return rows.groupby(["fold", "row", "group"], as_index=False)["loss"].mean()
 
 
-def _judge(claim: Claim, favoured: pd.Series, rival: pd.Series, case: Case) -> dict[str, object]:
-    gains = (rival - favoured).dropna()
-    effect = mean_interval(gains, gains.index)
-    rival_loss = rival[gains.index].mean()
-    regression = case.task == "regression"
-    paper_favoured, paper_rival = np.array(claim.paper_errors or (np.nan, np.nan)) ** (
-        1 + regression
-    )
-    scale = rival_loss if regression and rival_loss > 0 else 1
-    return {
+def _paired(ours: pd.DataFrame, theirs: pd.DataFrame, same_rows: bool) -> pd.DataFrame:
+    """The favoured arm's test rows with the rival's loss: in another view, its group's mean."""
+    if same_rows:
+        return ours.assign(rival=theirs["loss"])
+    return ours.assign(rival=ours["group"].map(theirs.groupby("group")["loss"].mean())).dropna()
+
+
+def _judge(claim: Claim, pairs: pd.DataFrame, case: Case) -> dict[str, object]:
+    drops = pairs["rival"] - pairs["loss"]
+    test_share = len(pairs) / pairs["fold"].nunique() / len(case.y)
+    added = training_variance(drops, pairs["fold"], test_share)
+    effect = mean_interval(drops, pairs["group"], added_variance=added)
+    rival_loss, power = pairs["rival"].mean(), 2 if case.task == "regression" else 1
+    paper_favoured, paper_rival = np.array(claim.paper_errors or (np.nan, np.nan)) ** power
+    scale = rival_loss if power == 2 and rival_loss > 0 else 1
+    row = {
         "effect": effect.mean,
         "low": effect.low,
         "high": effect.high,
         "verdict": effect.verdict,
         "paper_effect": paper_rival - paper_favoured,
-        "loss": "squared error" if regression else "error rate",
+        "loss": "squared error" if power == 2 else "error rate",
         "rival_loss": rival_loss,
         "paper_rival_loss": paper_rival,
         "groups": effect.n_groups,
@@ -92,3 +101,4 @@ def _judge(claim: Claim, favoured: pd.Series, rival: pd.Series, case: Case) -> d
         "favoured": " + ".join(claim.favoured.methods),
         "rival": " + ".join(claim.rival.methods),
     }
+    return row | Contrast.of(row).as_gains()

@@ -23,6 +23,13 @@ def describe_pls(step: Fitted) -> Details:
     return Details({"components": choice}, inner_error=float(inner_errors[count - 1]))
 
 
+def describe_search(step: Fitted) -> Details:
+    """The settings that a classifier chose, and its error on the inner folds with them."""
+    chosen = step.estimator.best_params_
+    choices = {key.rpartition("__")[2]: Choice(value) for key, value in chosen.items()}
+    return Details(choices, inner_error=1 - step.estimator.best_score_)
+
+
 def long_table(matrix: NDArray[np.float64]) -> pd.DataFrame:
     """A matrix as a table of `row` and `value`, which can be stacked with ones of other widths."""
     rows = np.repeat(np.arange(len(matrix)), matrix.shape[1])

@@ -93,13 +93,15 @@ class Fitter:
         """The error on the fold's judging splits."""
         if self.fold.judges_on_test:
             return error(self.case.y[self.fold.test], self.tested(fit), self.case.task)
+        if _first_on_train(fit) == len(fit.steps) - 1 and np.isfinite(fit.details.inner_error):
+            return fit.details.inner_error
         rows, predicted = self._cross_validated(fit)
         return error(self.case.y[rows], predicted, self.case.task)
 
     def _cross_validated(self, fit: Fit) -> tuple[Rows, NDArray[Any]]:
         """The judged rows and their held-out predictions. Only `train` steps are fitted again."""
         fold, model = self.fold, fit.estimators[-1]
-        first = [step.rows for step in fit.steps].index("train")
+        first = _first_on_train(fit)
         if first == len(fit.steps) - 1 and isinstance(model, PLSCV):
             X, y = fit.features[fold.judged], self.case.y[fold.judged]
             return fold.judged, cv_predictions(X, y, model.n_components_, fold.judge)[:, -1]
@@ -115,7 +117,10 @@ class Fitter:
     def _inner_folds(self) -> list[Fold]:
         fold, n_folds = self.fold, min(len(self.fold.judge), 10)
         return [
-            nested_fold(self.case, fold.judged[train], fold.judged[test], n_folds, fold.number)
+            replace(
+                nested_fold(self.case, fold.judged[train], fold.judged[test], n_folds, fold.number),
+                seed_offset=fold.seed_offset,
+            )
             for train, test in fold.judge
         ]
 
@@ -166,9 +171,13 @@ class Fitter:
         return bands if bands.sum() == fit.features.shape[1] else None
 
     def _settings(self, step: Step, before: Fit, rows: Rows) -> dict[str, Any]:
-        """What the data and the fold tell an estimator: its wavelengths and its splits."""
+        """What the data and the fold tell an estimator: its wavelengths, splits and seeds."""
         own = step.estimator.get_params(deep=False)
-        settings: dict[str, Any] = {}
+        settings: dict[str, Any] = {
+            key: seed + self.fold.seed_offset
+            for key, seed in step.estimator.get_params().items()
+            if key.endswith("random_state") and isinstance(seed, int)
+        }
         bands = self._bands_of(before)
         if own.get("wavelengths", ()) is None and self.case.has_wavelengths and bands is not None:
             settings["wavelengths"] = self.case.wavelengths[bands]
@@ -194,6 +203,10 @@ class Fitter:
                 pixels = earlier.transform(pixels)
             arguments |= {"pixels": pixels, "pixel_rows": own.pixel_rows}
         return arguments
+
+
+def _first_on_train(fit: Fit) -> int:
+    return [step.rows for step in fit.steps].index("train")
 
 
 @contextmanager

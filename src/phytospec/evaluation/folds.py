@@ -1,6 +1,6 @@
 """A protocol is a list of folds, each saying which rows every kind of step may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from phytospec.validation.splits import Rows, Split, grouped_splits
 PUBLISHED = "published"
 LEAK_FREE = "leak-free"
 PROTOCOLS = (PUBLISHED, LEAK_FREE)
+# Far apart, so that runs with neighbouring seeds share no round.
+_SEEDS_BETWEEN_ROUNDS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Fold:
         The splits that make those choices, as positions in `judged`.
     groups : ndarray or None
         Every row's group, where resampling must keep groups whole.
+    seed_offset : int
+        Added to every step's `random_state`, so that each round of folds has its own seeds.
     """
 
     protocol: str
@@ -43,6 +47,7 @@ class Fold:
     judged: Rows
     judge: list[Split]
     groups: NDArray[Any] | None = None
+    seed_offset: int = 0
 
     @property
     def is_first_published(self) -> bool:
@@ -69,12 +74,17 @@ def nested_fold(case: Case, train: Rows, test: Rows, inner_folds: int, number: i
     return Fold(LEAK_FREE, number, train, test, train, inner, train, inner, case.groups)
 
 
-def leak_free_folds(case: Case, outer_folds: int = 5, inner_folds: int = 5) -> list[Fold]:
-    """Nested cross-validation in folds of whole groups."""
-    return [
-        nested_fold(case, train, test, inner_folds, number)
-        for number, (train, test) in enumerate(case.splits(outer_folds), start=1)
-    ]
+def leak_free_folds(
+    case: Case, outer_folds: int = 5, inner_folds: int = 5, rounds: int = 1
+) -> list[Fold]:
+    """Nested cross-validation in folds of whole groups, dealt anew in each round."""
+    folds: list[Fold] = []
+    for offset in range(0, rounds * _SEEDS_BETWEEN_ROUNDS, _SEEDS_BETWEEN_ROUNDS):
+        dealt = replace(case, seed=case.seed + offset)
+        for train, test in dealt.splits(outer_folds):
+            fold = nested_fold(dealt, train, test, inner_folds, len(folds) + 1)
+            folds.append(replace(fold, seed_offset=offset))
+    return folds
 
 
 def holdout_fold(

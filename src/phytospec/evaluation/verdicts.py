@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 CONFIDENCE = 0.95
 FEWEST_GROUPS = 5
@@ -36,20 +36,54 @@ def equal_weights(labels: ArrayLike) -> NDArray[np.float64]:
 
 
 def mean_interval(
-    values: ArrayLike, groups: ArrayLike, weights: ArrayLike | None = None
+    values: ArrayLike,
+    groups: ArrayLike,
+    weights: ArrayLike | None = None,
+    added_variance: float = 0.0,
 ) -> Interval:
     """The weighted mean of the rows' values, with a t-interval over their groups.
 
     Where the groups weigh the same, it is the interval of the group means. Given differences of
-    losses, it is the paired interval. It covers which groups were tested, not how the fitted
-    models would vary with other training rows.
+    losses, it is the paired interval. By itself it covers which groups were tested; add
+    `training_variance` for how the fitted models would vary.
     """
     values = np.asarray(values, dtype=float)
     shares = np.ones(len(values)) if weights is None else np.asarray(weights, dtype=float)
     shares = shares / shares.sum()
     mean = float(shares @ values)
-    excess = np.bincount(np.unique(groups, return_inverse=True)[1], shares * (values - mean))
+    excess = _sums(shares * (values - mean), groups)
     if (n := len(excess)) < 2:
         return Interval(mean, np.nan, np.nan, n)
-    half_width = float(stdtrit(n - 1, (1 + CONFIDENCE) / 2) * excess.std(ddof=1) * np.sqrt(n))
+    variance = n * excess.var(ddof=1) + added_variance
+    half_width = float(stdtrit(n - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
     return Interval(mean, mean - half_width, mean + half_width, n)
+
+
+def training_variance(values: ArrayLike, folds: ArrayLike, test_share: float) -> float:
+    """What other training rows and seeds add to the variance of a mean over repeated folds.
+
+    Nadeau and Bengio (Machine Learning 52 (2003) 239) give the whole variance as that between J
+    folds times 1/J + f/(1 - f), for a test share f. A part f of this is the choice of test rows,
+    which `mean_interval` measures far better from the groups. This is the rest.
+    """
+    values = np.asarray(values, dtype=float)
+    excess = _sums((values - values.mean()) / len(values), folds)
+    if (n := len(excess)) < 2:
+        return 0.0
+    return float(n**2 * excess.var(ddof=1) * (1 / n + test_share**2 / (1 - test_share)))
+
+
+def pooled_interval(means: ArrayLike, half_widths: ArrayLike, n_groups: int) -> Interval:
+    """The plain mean of independent estimates.
+
+    Its interval follows from theirs or, where they disagree by more, from their scatter.
+    """
+    means, halves = np.asarray(means, dtype=float), np.asarray(half_widths, dtype=float)
+    scatter = ndtri((1 + CONFIDENCE) / 2) ** 2 * means.var(ddof=1) if len(means) > 1 else 0
+    half_width = float(np.sqrt(max(np.mean(halves**2), scatter) / len(means)))
+    mean = float(means.mean())
+    return Interval(mean, mean - half_width, mean + half_width, n_groups)
+
+
+def _sums(values: NDArray[np.float64], labels: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(np.bincount(np.unique(labels, return_inverse=True)[1], values), dtype=float)

@@ -1,4 +1,4 @@
-"""The parts of `params.yaml` that studies share. Values have no defaults here, only there."""
+"""The parts of `params.yaml` that studies share. Only optional keys have defaults here."""
 
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -45,10 +45,36 @@ class Validation(Params):
     inner_folds: Several
 
 
-class HoldoutValidation(Validation):
+class Rounds(Params):
+    """How often the leak-free folds are dealt, by the origin of the data."""
+
+    real: Count = 1
+    simulated: Count = 1
+
+
+class PaperValidation(Validation):
+    rounds: Rounds = Rounds()
+
+
+class HoldoutValidation(PaperValidation):
     test_share: Share
 
 
 class RbfSvm(Params):
     C: Positive
     gamma: Positive | Literal["scale"]
+
+
+class SvmGrid(Params):
+    C: Grid[Positive]
+    gamma: Grid[Positive]
+
+
+class Components(Params):
+    max_components: Count
+
+
+class PaperMethods(Params):
+    """`tuning` has what the leak-free protocol chooses in its inner folds, in place of a guess."""
+
+    tuning: Any = None

@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from pydantic import Field
 from sklearn.base import is_classifier, is_regressor
 
 from phytospec.case import Case
@@ -14,12 +15,19 @@ from phytospec.errors import InputError
 from phytospec.evaluation.claims import Arm, Claim
 from phytospec.evaluation.details import describe_pls
 from phytospec.evaluation.evaluator import Trial
-from phytospec.evaluation.folds import Fold, leak_free_folds
+from phytospec.evaluation.folds import PUBLISHED, Fold, leak_free_folds
 from phytospec.evaluation.methods import Method, Step
 from phytospec.evaluation.names import method_of, preprocessing_of
 from phytospec.io.wording import counted, named
 from phytospec.pls import PLSCV
-from phytospec.studies.params import Data, Distinct, Params, Validation
+from phytospec.studies.params import (
+    Data,
+    Distinct,
+    PaperMethods,
+    PaperValidation,
+    Params,
+    Validation,
+)
 
 ALL_BANDS = "All bands"
 FEWEST_GROUPS = 4
@@ -70,12 +78,12 @@ class Study(Params):
             methods.append(method_of(name, steps, place))
         return methods
 
-    def nested_folds(self, case: Case) -> list[Fold]:
+    def nested_folds(self, case: Case, rounds: int = 1) -> list[Fold]:
         """The leak-free folds. Raises InputError if the case cannot serve this study."""
         self.check(case)
         settings = self.validation
         seeded = replace(case, seed=settings.seed)
-        return leak_free_folds(seeded, settings.outer_folds, settings.inner_folds)
+        return leak_free_folds(seeded, settings.outer_folds, settings.inner_folds, rounds)
 
     def samples_needed(self) -> int:
         return self.fewest_samples
@@ -104,11 +112,14 @@ class Study(Params):
 
 
 class Paper(Study):
-    """A paper's methods, written once: its two protocols differ only in their folds."""
+    """A paper's methods, written once. Its two protocols differ in their folds and tuning."""
 
     task: ClassVar[Task]
 
+    validation: PaperValidation
+    methods: PaperMethods = PaperMethods()
     tracked: str | None
+    tables_only: Distinct[str] = Field(default_factory=list)
 
     @property
     @abstractmethod
@@ -136,6 +147,17 @@ class Paper(Study):
         """The paper's methods without the costly ones that `compare` leaves out."""
         return self.own_methods()
 
+    def with_methods(self, **settings: Any) -> Self:
+        return self.model_copy(update={"methods": self.methods.model_copy(update=settings)})
+
+    def untuned(self) -> Self:
+        """The study with the fixed settings of its published protocol."""
+        return self.with_methods(tuning=None)
+
+    def is_repeated(self, method: Method) -> bool:
+        """Whether a method runs in the later rounds of folds too."""
+        return True
+
     def all_methods(self) -> list[Method]:
         """The paper's methods and the user's. Raises InputError for a step that cannot work."""
         own = self.own_methods()
@@ -152,7 +174,7 @@ class Paper(Study):
 
     def folds(self, case: Case) -> list[Fold]:
         """The folds of both protocols. Raises InputError if the case cannot serve this study."""
-        nested = self.nested_folds(case)
+        nested = self.nested_folds(case, getattr(self.validation.rounds, case.origin))
         folds = [*self.published_folds(case), *nested]
         for fold in folds:
             self.check_fold(case, fold)
@@ -160,8 +182,15 @@ class Paper(Study):
 
     def trials(self, cases: Sequence[Case]) -> list[Trial]:
         """Every method on every fold of every case."""
-        methods = self.all_methods()
-        return [Trial(case, fold, methods) for case in cases for fold in self.folds(case)]
+        published, tuned = self.untuned().all_methods(), self.all_methods()
+        repeated = list(filter(self.is_repeated, tuned))
+
+        def methods_of(fold: Fold) -> list[Method]:
+            return (
+                published if fold.protocol == PUBLISHED else repeated if fold.seed_offset else tuned
+            )
+
+        return [Trial(case, fold, methods_of(fold)) for case in cases for fold in self.folds(case)]
 
     def check(self, case: Case) -> None:
         super().check(case)

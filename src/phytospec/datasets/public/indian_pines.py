@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from phytospec.datasets.download import public_file
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import Measurements
+from phytospec.datasets.source import Measurements, split_at
 from phytospec.schema import Block
 from phytospec.spectra import Spectra
 
@@ -48,5 +48,4 @@ def load(recipe: Recipe, sampling: Sampling) -> Measurements:
     grid = np.array(recipe.wavelengths)[order]
     values = cube[meta["line"], meta["sample"]][:, order].astype(float)
     spectra = Spectra(values, grid, meta, quantity="counts", notes=tuple(notes))
-    visible = grid < recipe.split
-    return Measurements({"VNIR": spectra.take_bands(visible), "SWIR": spectra.take_bands(~visible)})
+    return split_at(spectra, recipe.split)

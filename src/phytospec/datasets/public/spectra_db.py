@@ -13,7 +13,7 @@ from pydantic import AfterValidator, PositiveInt
 
 from phytospec.datasets.download import campaign_table, public_files
 from phytospec.datasets.sampling import Sampling
-from phytospec.datasets.source import ONLY_VIEW, Measurements
+from phytospec.datasets.source import ONLY_VIEW, Measurements, split_at
 from phytospec.errors import InputError
 from phytospec.io.wording import named
 from phytospec.schema import Block
@@ -55,13 +55,14 @@ def _known(campaign: str) -> str:
 class Recipe(Block):
     """`having` keeps the leaves with a value in that column, and `rows` draws at most so many.
 
-    `step` keeps one band in so many.
+    `step` keeps one band in so many. `split` is the wavelength between a VNIR and a SWIR view.
     """
 
     campaign: Annotated[str, AfterValidator(_known)]
     having: str | None = None
     rows: PositiveInt | None = None
     step: PositiveInt = 1
+    split: float | None = None
 
 
 def load(recipe: Recipe, sampling: Sampling) -> Measurements:
@@ -86,7 +87,8 @@ def load(recipe: Recipe, sampling: Sampling) -> Measurements:
     if recipe.step > 1:
         notes.append(f"One band in {recipe.step} is kept.")
         spectra = spectra.take_bands(np.arange(0, len(grids[0]), recipe.step))
-    return Measurements({ONLY_VIEW: spectra.noting(*filter(None, notes))})
+    spectra = spectra.noting(*filter(None, notes))
+    return split_at(spectra, recipe.split) if recipe.split else Measurements({ONLY_VIEW: spectra})
 
 
 def _traits(table: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:

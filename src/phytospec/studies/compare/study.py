@@ -185,7 +185,7 @@ class Compare(Study):
                 notes.append(f"The {name} methods are left out: {refusal}.")
                 continue
             paper = paper.model_copy(update={"preprocessing": self.preprocessing})
-            methods += _filed_under(name, paper.for_comparison(self.autoencoder))
+            methods += _filed_under(name, paper.untuned().for_comparison(self.autoencoder))
         return methods
 
 

@@ -16,9 +16,11 @@ from phytospec.preprocessing import MSC
 from phytospec.selection import CARS, RandomFrog
 from phytospec.studies.eggplant.encoder import PixelEncoder, describe_encoder
 from phytospec.studies.params import (
+    Components,
     Count,
     Grid,
     HoldoutValidation,
+    PaperMethods,
     Params,
     Positive,
     Seed,
@@ -90,11 +92,12 @@ class Frog(Params):
     threshold: Share
 
 
-class Methods(Params):
+class Methods(PaperMethods):
     seed: Seed
     max_components: Count
     cars: Cars
     frog: Frog
+    tuning: Components | None = None
 
 
 class Eggplant(Paper):
@@ -126,13 +129,12 @@ class Eggplant(Paper):
     def own_methods(self) -> list[Method]:
         settings = self.methods
         corrected = self.preprocessing_or(Step(MSC(), "prepare"))
-        pls = final_pls(settings.max_components)
-        cars = CARS(
-            **settings.cars.model_dump(),
-            max_components=settings.max_components,
-            random_state=settings.seed,
-        )
+        most = (settings.tuning or settings).max_components
+        pls = final_pls(most)
+        cars = CARS(**settings.cars.model_dump(), max_components=most, random_state=settings.seed)
         frog = RandomFrog(**settings.frog.model_dump(), random_state=settings.seed)
+        if settings.tuning:
+            frog.set_params(max_components=most)
         before = corrected if self.autoencoder.scatter_correct else ()
         network: dict[str, Any] = {"family": CAE, "tolerance": _AUTOENCODER_TOLERANCE}
         depths = {

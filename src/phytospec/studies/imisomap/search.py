@@ -13,7 +13,7 @@ from phytospec.validation.splits import resolve_cv
 
 
 class IsomapSearch(TransformerMixin, BaseEstimator):
-    """Try every (k, q) that the rows allow, and embed at the pair of lowest RMSECV.
+    """Try each embedder at every (k, q) that the rows allow, and keep that of lowest RMSECV.
 
     Parameters
     ----------
@@ -25,19 +25,19 @@ class IsomapSearch(TransformerMixin, BaseEstimator):
     embedder_ : Isomap
     neighbours_, dimensions_ : list of int
     rmsecv_ : (n_neighbours, n_dimensions)
-        Each pair's error at its best component count.
+        The winning embedder's error for each pair, at its best component count.
     """
 
     def __init__(
         self,
-        embedder: Isomap,
+        embedders: Sequence[Isomap],
         neighbours: Sequence[int],
         dimensions: Sequence[int],
         max_components: int = 10,
         cv: Any = 5,
         embed_once: bool = False,
     ) -> None:
-        self.embedder = embedder
+        self.embedders = embedders
         self.neighbours = neighbours
         self.dimensions = dimensions
         self.max_components = max_components
@@ -48,13 +48,18 @@ class IsomapSearch(TransformerMixin, BaseEstimator):
         splits = resolve_cv(self.cv, X, y)
         most = min(len(train) for train, _ in splits) - 1
         k, q = (sorted({min(n, most) for n in grid}) for grid in (self.neighbours, self.dimensions))
-        errors = grid_rmsecv(
-            self.embedder, X, y, k, q, self.max_components, splits, refit=not self.embed_once
+        grid = (X, y, k, q, self.max_components, splits)
+        errors = np.stack(
+            [
+                grid_rmsecv(one, *grid, refit=not self.embed_once).min(axis=2)
+                for one in self.embedders
+            ]
         )
-        self.neighbours_, self.dimensions_, self.rmsecv_ = k, q, errors.min(axis=2)
-        row, column = divmod(first_lowest(np.ravel(self.rmsecv_), error_tolerance(y)), len(q))
-        self.embedder_ = clone(self.embedder).set_params(n_neighbors=k[row], n_components=q[column])
-        self.embedder_.fit(X)
+        lowest = first_lowest(errors.ravel(), error_tolerance(y))
+        best, row, column = np.unravel_index(lowest, errors.shape)
+        self.neighbours_, self.dimensions_, self.rmsecv_ = k, q, errors[best]
+        self.embedder_ = clone(self.embedders[best])
+        self.embedder_.set_params(n_neighbors=k[row], n_components=q[column]).fit(X)
         return self
 
     def fit_transform(self, X: Floats, y: Floats) -> Floats:

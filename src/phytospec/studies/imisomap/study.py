@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 from pydantic import Field
+from sklearn.base import clone
 
 from phytospec.case import Case
 from phytospec.embedding import MAX_SAMPLES, ImIsomap, Isomap
@@ -15,16 +16,21 @@ from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.evaluation.scores import lead
 from phytospec.studies.imisomap.search import IsomapSearch
 from phytospec.studies.params import (
+    Components,
     Count,
     Grid,
-    Params,
+    PaperMethods,
     Seed,
     Several,
 )
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
 
-class Methods(Params):
+class Tuning(Components):
+    classes: Grid[Several]
+
+
+class Methods(PaperMethods):
     seed: Seed
     max_components: Count
     neighbours: Grid[Count]
@@ -32,6 +38,7 @@ class Methods(Params):
     alpha: Annotated[float, Field(ge=0, le=1)]
     classes: Several | None
     max_classes: Several
+    tuning: Tuning | None = None
 
 
 class Imisomap(Paper):
@@ -60,7 +67,8 @@ class Imisomap(Paper):
 
     def own_methods(self) -> list[Method]:
         settings = self.methods
-        corrected, pls = self.preprocessing_or(), final_pls(settings.max_components)
+        most = (settings.tuning or settings).max_components
+        corrected, pls = self.preprocessing_or(), final_pls(most)
         guided = ImIsomap(
             alpha=settings.alpha,
             n_classes=settings.classes,
@@ -68,11 +76,14 @@ class Imisomap(Paper):
             random_state=settings.seed,
         )
         methods = [Method(ALL_BANDS, (*corrected, pls))]
-        for name, embedder in {"ISOMAP": Isomap(), "ImISOMAP": guided}.items():
+        counts = settings.tuning.classes if settings.tuning else [settings.classes]
+        candidates = {
+            "ISOMAP": [Isomap()],
+            "ImISOMAP": [clone(guided).set_params(n_classes=count) for count in counts],
+        }
+        for name, embedders in candidates.items():
             search = Step(
-                IsomapSearch(
-                    embedder, settings.neighbours, settings.dimensions, settings.max_components
-                ),
+                IsomapSearch(embedders, settings.neighbours, settings.dimensions, most),
                 "judged",
                 given=_embeds_once,
                 describe=_describe_search,

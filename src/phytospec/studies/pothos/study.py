@@ -16,8 +16,10 @@ from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
 from phytospec.selection.spa import MAX_BANDS
 from phytospec.studies.params import (
+    Components,
     Count,
     HoldoutValidation,
+    PaperMethods,
     Params,
     Positive,
     Seed,
@@ -71,7 +73,7 @@ class Simplisma(Params):
     offset: Share
 
 
-class Methods(Params):
+class Methods(PaperMethods):
     seed: Seed
     max_components: Count
     denoising: Denoising
@@ -81,6 +83,7 @@ class Methods(Params):
     vip: Vip
     uve: Uve
     simplisma: Simplisma
+    tuning: Components | None = None
 
 
 class Pothos(Paper):
@@ -119,6 +122,8 @@ class Pothos(Paper):
 
     def own_methods(self) -> list[Method]:
         settings = self.methods
+        if settings.tuning:
+            return self.with_methods(**settings.tuning.model_dump(), tuning=None).own_methods()
         oplec = OPLEC(
             None, settings.oplec_rank, settings.max_components, self.validation.inner_folds
         )

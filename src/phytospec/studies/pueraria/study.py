@@ -1,6 +1,7 @@
 """The age of Pueraria roots: SNV, a share of the principal components, and four classifiers."""
 
 from functools import partial
+from statistics import fmean
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import Field
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
@@ -16,20 +18,24 @@ from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.embedding.principal import PrincipalScores
 from phytospec.evaluation.claims import Arm, Claim
-from phytospec.evaluation.details import showing_inputs
+from phytospec.evaluation.details import describe_search, showing_inputs
 from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import EXACT, Method, Step
 from phytospec.preprocessing import SNV
 from phytospec.studies.params import (
     Count,
     Distinct,
+    Grid,
     HoldoutValidation,
+    PaperMethods,
     Params,
     Positive,
     RbfSvm,
     Seed,
+    SvmGrid,
 )
 from phytospec.studies.study import Paper
+from phytospec.studies.svm import TunedSVC
 
 CLASSIFIERS = ("SVM", "LR", "MLP", "RF")
 
@@ -60,7 +66,12 @@ class Forest(Params):
     max_depth: Count
 
 
-class Methods(Params):
+class Tuning(Params):
+    svm: SvmGrid
+    lr_C: Grid[Positive]
+
+
+class Methods(PaperMethods):
     seed: Seed
     share: Percent
     sweep: Distinct[Percent]
@@ -68,6 +79,7 @@ class Methods(Params):
     lr: Logistic
     mlp: Perceptron
     rf: Forest
+    tuning: Tuning | None = None
 
 
 class RepeatedValidation(HoldoutValidation):
@@ -120,13 +132,17 @@ class Pueraria(Paper):
         claims = []
         for position, classifier in enumerate(CLASSIFIERS):
             paper = None
-            if share == 30 and lens in PAPER_AT_30:
-                paper = _errors(PAPER_AT_30[lens][position], PAPER_ALL_BANDS[lens][position])
+            if share == 30:
+                lenses = [lens] if lens in PAPER_AT_30 else list(PAPER_AT_30)
+                tables = PAPER_AT_30, PAPER_ALL_BANDS
+                paper = _errors(
+                    *(fmean(table[one][position] for one in lenses) for table in tables)
+                )
             arms = Arm((method_name(classifier, share),)), Arm((method_name(classifier),))
             claims.append(Claim(f"PCA at {share}% beats all bands for {classifier}", *arms, paper))
         if lens == "SWIR":
             methods = tuple(method_name(classifier) for classifier in CLASSIFIERS)
-            paper = _errors(*(float(np.mean(PAPER_ALL_BANDS[name])) for name in ("SWIR", "VNIR")))
+            paper = _errors(*(fmean(PAPER_ALL_BANDS[name]) for name in ("SWIR", "VNIR")))
             claims.append(
                 Claim("SWIR beats VNIR", Arm(methods, "SWIR"), Arm(methods, "VNIR"), paper)
             )
@@ -156,7 +172,11 @@ class Pueraria(Paper):
             }
             model, among = self._model(name), {}
             for share, whiten in [*inputs, (self.methods.share, True)]:
-                pca = () if share is None else (Step(PrincipalScores(share / 100, whiten)),)
+                pca = (
+                    ()
+                    if share is None
+                    else (Step(PrincipalScores(share / 100, whiten), "prepare"),)
+                )
                 tail = (*pca, *model) if methods else (showing_inputs(*model),)
                 methods.append(
                     Method(method_name(name, share, whiten), (*corrected, *tail), **kind)
@@ -170,13 +190,27 @@ class Pueraria(Paper):
         return methods + choosers
 
     def for_comparison(self, autoencoder: bool) -> list[Method]:
-        unswept = self.methods.model_copy(update={"sweep": []})
-        return self.model_copy(update={"methods": unswept}).own_methods()
+        return self.with_methods(sweep=[]).own_methods()
+
+    def is_repeated(self, method: Method) -> bool:
+        # The sweep is most of the study's time, and no claim rests on it.
+        shares = None, self.methods.share
+        claimed = [method_name(name, share) for name in CLASSIFIERS for share in shares]
+        return method.family not in CLASSIFIERS or method.name in (*claimed, self.tracked)
 
     def _model(self, name: str) -> tuple[Step, ...]:
-        classifier = self._classifier(name)
+        classifier, tuning = self._classifier(name), self.methods.tuning
+        if tuning and name == "SVM":
+            return (Step(TunedSVC(tuning.svm.C, tuning.svm.gamma), describe=describe_search),)
+        describe = None
+        if tuning and name == "LR":
+            classifier = GridSearchCV(
+                classifier, {"estimator__C": tuning.lr_C}, error_score="raise"
+            )
+            describe = describe_search
         key = next(key for key in classifier.get_params() if key.endswith("random_state"))
-        step = Step(classifier, given=partial(_seed, key, self.methods.seed), may_stop_early=True)
+        seeded = partial(_seed, key, self.methods.seed)
+        step = Step(classifier, given=seeded, describe=describe, may_stop_early=True)
         return (Step(SinglePrecision()), step) if name == "MLP" else (step,)
 
     def _classifier(self, name: str) -> Any:

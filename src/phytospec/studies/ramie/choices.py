@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from phytospec.arrays import Floats
 from phytospec.embedding.principal import PrincipalScores
 from phytospec.screening import VariationScreen
-from phytospec.validation.splits import resolve_cv
+from phytospec.studies.svm import TunedSVC
+from phytospec.validation.splits import Split, resolve_cv
 
 
 def turning_point(accuracies: NDArray[np.float64]) -> int:
@@ -23,6 +24,8 @@ def turning_point(accuracies: NDArray[np.float64]) -> int:
 
 class TurningPoint(ClassifierMixin, BaseEstimator):
     """A classifier on as many principal components as it takes for its accuracy to turn down.
+
+    A `TunedSVC` is tuned anew for each count, on the same splits, and only as far as the turn.
 
     Attributes
     ----------
@@ -40,19 +43,37 @@ class TurningPoint(ClassifierMixin, BaseEstimator):
         self.cv = cv
 
     def fit(self, X: Floats, y: NDArray[Any]) -> Self:
-        scorer = self._scorer().fit(X)
+        scorer, splits = self._scorer().fit(X), resolve_cv(self.cv, X, y)
         counts = range(1, len(scorer[-1].variances_) + 1)
+        scores = [self._scorer().fit(X[train]).transform(X) for train, _ in splits]
+        search = self._search_tuned if isinstance(self.classifier, TunedSVC) else self._search
+        search(counts, scores, y, splits)
+        return self._fit_classifier(scorer, X, y)
+
+    def _search(self, counts: range, scores: list[Floats], y: Any, splits: list[Split]) -> None:
         trained, held_out = [], []
-        for train, test in resolve_cv(self.cv, X, y):
-            scores = self._scorer().fit(X[train]).transform(X)
-            fits = (clone(self.classifier).fit(scores[train, :n], y[train]) for n in counts)
-            right = np.stack([fit.predict(scores[:, : fit.n_features_in_]) == y for fit in fits])
+        for own, (train, test) in zip(scores, splits, strict=True):
+            fits = (clone(self.classifier).fit(own[train, :n], y[train]) for n in counts)
+            right = np.stack([fit.predict(own[:, : fit.n_features_in_]) == y for fit in fits])
             trained.append(right[:, train])
             held_out.append(right[:, test])
         self.train_accuracy_ = np.hstack(trained).mean(axis=1)
         self.accuracy_ = np.hstack(held_out).mean(axis=1)
         self.n_components_ = turning_point(self.accuracy_)
-        return self._fit_classifier(scorer, X, y)
+        self.classifier_ = clone(self.classifier)
+
+    def _search_tuned(
+        self, counts: range, scores: list[Floats], y: Any, splits: list[Split]
+    ) -> None:
+        tuned: list[TunedSVC] = []
+        for n in counts:
+            tuned.append(clone(self.classifier).choose([own[:, :n] for own in scores], y, splits))
+            if n > 1 and tuned[-1].best_score_ < tuned[-2].best_score_:
+                break
+        self.accuracy_ = np.array([one.best_score_ for one in tuned])
+        self.train_accuracy_ = np.full(len(tuned), np.nan)
+        self.n_components_ = turning_point(self.accuracy_)
+        self.classifier_ = tuned[self.n_components_ - 1]
 
     def refit(self, X: Floats, y: NDArray[Any]) -> Self:
         """Fit the chosen count to other rows."""
@@ -74,7 +95,7 @@ class TurningPoint(ClassifierMixin, BaseEstimator):
     def _fit_classifier(self, scorer: Pipeline, X: Floats, y: NDArray[Any]) -> Self:
         self.scores_ = scorer
         self.total_variance_ = float(scorer[0].transform(X).var(axis=0, ddof=1).sum())
-        self.classifier_ = clone(self.classifier).fit(self._features(X), y)
+        getattr(self.classifier_, "refit", self.classifier_.fit)(self._features(X), y)
         return self
 
 

@@ -17,23 +17,26 @@ from phytospec.screening import VariationScreen
 from phytospec.studies.params import (
     Count,
     HoldoutValidation,
-    Params,
+    PaperMethods,
     Positive,
     RbfSvm,
+    SvmGrid,
 )
 from phytospec.studies.ramie.choices import BestSubBand, TurningPoint
 from phytospec.studies.study import ALL_BANDS, Paper
+from phytospec.studies.svm import TunedSVC
 
 UNION = "Union"
 CHOSEN = "Chosen sub-band"
 
 
-class Methods(Params):
+class Methods(PaperMethods):
     threshold: Positive
     min_run: Count
     pca_on: Literal["correlations", "covariances"]
     max_components: Count
     svc: RbfSvm
+    tuning: SvmGrid | None = None
 
 
 class Ramie(Paper):
@@ -62,7 +65,8 @@ class Ramie(Paper):
     def own_methods(self) -> list[Method]:
         settings, corrected = self.methods, self.preprocessing_or()
         screen = VariationScreen(settings.threshold, settings.min_run)
-        svc = SVC(**settings.svc.model_dump())
+        grid = settings.tuning
+        svc = TunedSVC(grid.C, grid.gamma) if grid else SVC(**settings.svc.model_dump())
         model = TurningPoint(svc, settings.max_components, settings.pca_on == "correlations")
         tails = {
             ALL_BANDS: [Step(model, "judged", describe=partial(_describe_count, ALL_BANDS))],
@@ -92,10 +96,17 @@ def _components(name: str, model: TurningPoint) -> pd.DataFrame:
     )
 
 
+def _choices(model: TurningPoint) -> dict[str, Choice]:
+    tuned = getattr(model.classifier_, "best_params_", {})
+    return {
+        key: Choice(value) for key, value in {"components": model.n_components_, **tuned}.items()
+    }
+
+
 def _describe_count(name: str, step: Fitted) -> Details:
     count = step.estimator.n_components_
     traces = {"components": _components(name, step.estimator)}
-    return Details({"components": Choice(count)}, traces, n_features=count)
+    return Details(_choices(step.estimator), traces, n_features=count)
 
 
 def _describe_sub_bands(step: Fitted) -> Details:
@@ -115,9 +126,9 @@ def _describe_sub_bands(step: Fitted) -> Details:
         ),
         "components": pd.concat(map(_components, names, best.models_)),
     }
-    count = best.models_[best.best_].n_components_
+    model = best.models_[best.best_]
     chosen = Choice(names[best.best_], lead(best.errors_, "classification"))
-    return Details({"sub-band": chosen, "components": Choice(count)}, traces, n_features=count)
+    return Details({"sub-band": chosen, **_choices(model)}, traces, n_features=model.n_components_)
 
 
 def _letters(number: int) -> str:

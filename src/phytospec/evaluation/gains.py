@@ -1,0 +1,78 @@
+"""Effects free of any unit: as drops in RMSE or error rate, and pooled over campaigns."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from phytospec.evaluation.verdicts import FEWEST_GROUPS, pooled_interval
+
+VERDICTS = ("holds", "undecided", "reversed")
+
+
+class Contrast(NamedTuple):
+    """The difference of two losses over their sum, ours and the paper's.
+
+    Unlike their ratio it treats both arms alike and is bounded, also where one makes no error.
+    """
+
+    mean: float
+    half_width: float
+    in_paper: float
+    loss: str
+
+    @classmethod
+    def of(cls, claim: Mapping[Any, Any]) -> Self:
+        """From a row of `claims.csv`."""
+        total = 2 * claim["rival_loss"] - claim["effect"] or 1
+        in_paper = claim["paper_effect"] / (2 * claim["paper_rival_loss"] - claim["paper_effect"])
+        half_width = (claim["high"] - claim["low"]) / 2
+        return cls(claim["effect"] / total, half_width / total, in_paper, claim["loss"])
+
+    def as_gains(self) -> dict[str, Any]:
+        """The drop in RMSE or error rate as a share of the rival's, and if the paper's is in reach."""
+        low, high = self.mean - self.half_width, self.mean + self.half_width
+        contrasts = np.clip([self.mean, low, high, self.in_paper], -1, 1)
+        with np.errstate(divide="ignore"):
+            ratios = (1 - contrasts) / (1 + contrasts)
+        gains = 1 - ratios ** (0.5 if self.loss == "squared error" else 1)
+        # Arms that never differ say nothing about data on which they would.
+        reach = "excluded" if self.half_width > 0 and high < self.in_paper else "possible"
+        return {
+            **dict(zip(("gain", "gain_low", "gain_high", "gain_in_paper"), gains, strict=True)),
+            "paper_gain": "" if np.isnan(self.in_paper) else reach,
+            "paper_gain_margin": abs(high - self.in_paper),
+        }
+
+
+def pool_claims(claims: pd.DataFrame) -> pd.DataFrame:
+    """A row for each study, claim and protocol, in which every `campaign` counts once.
+
+    Results with too few groups for a verdict are left out.
+    """
+    usable = claims[claims["groups"] >= FEWEST_GROUPS]
+    keys = ["study", "pooled_as", "protocol"]
+    return pd.DataFrame(
+        {"study": study, "claim": claim, "protocol": protocol, **_pooled(rows)}
+        for (study, claim, protocol), rows in usable.groupby(keys, sort=False)
+    )
+
+
+def _pooled(rows: pd.DataFrame) -> dict[str, Any]:
+    contrasts = pd.DataFrame(map(Contrast.of, rows.to_dict("records"))).drop(columns="loss")
+    # A campaign's targets and views share their leaves, so their errors are taken to add in full.
+    campaigns = contrasts.groupby(rows["campaign"].to_numpy()).mean()
+    pooled = pooled_interval(campaigns["mean"], campaigns["half_width"], rows["groups"].min())
+    first = rows.iloc[0]
+    contrast = Contrast(
+        pooled.mean, pooled.high - pooled.mean, campaigns["in_paper"].mean(), first["loss"]
+    )
+    return {
+        "verdict": pooled.verdict,
+        "verdict_margin": min(abs(pooled.low), abs(pooled.high)),
+        **contrast.as_gains(),
+        "campaigns": len(campaigns),
+        **{verdict: int((rows["verdict"] == verdict).sum()) for verdict in VERDICTS},
+        **first[["loss", "favoured", "rival"]],
+    }
