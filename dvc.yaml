@@ -421,12 +421,15 @@ stages:
       - data/sets
       - src/phytospec/reporting
       - src/phytospec/drawing.py
+      - src/phytospec/evaluation
       - src/phytospec/pipeline/summarize.py
     outs:
       - reports/README.md: *committed
       - reports/index.html: *committed
       - reports/claims.csv: *committed
+      - reports/pooled.csv: *committed
       - reports/errors.csv: *committed
+      - reports/forests: *committed
       - reports/protocols.png: *committed
       - reports/provenance.json: *committed
 

@@ -9,9 +9,8 @@ import pandas as pd
 from phytospec.case import Case
 from phytospec.evaluation.evaluator import Results
 from phytospec.evaluation.folds import PROTOCOLS
-from phytospec.evaluation.gains import Contrast
 from phytospec.evaluation.scores import losses
-from phytospec.evaluation.verdicts import mean_interval, training_variance
+from phytospec.evaluation.verdicts import resampled_interval
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,11 @@ def _paired(ours: pd.DataFrame, theirs: pd.DataFrame, same_rows: bool) -> pd.Dat
 
 def _judge(claim: Claim, pairs: pd.DataFrame, case: Case) -> dict[str, object]:
     drops = pairs["rival"] - pairs["loss"]
-    test_share = len(pairs) / pairs["fold"].nunique() / len(case.y)
-    added = training_variance(drops, pairs["fold"], test_share)
-    effect = mean_interval(drops, pairs["group"], added_variance=added)
+    effect = resampled_interval(drops, pairs["group"], pairs["fold"], len(case.y))
     rival_loss, power = pairs["rival"].mean(), 2 if case.task == "regression" else 1
     paper_favoured, paper_rival = np.array(claim.paper_errors or (np.nan, np.nan)) ** power
     scale = rival_loss if power == 2 and rival_loss > 0 else 1
-    row = {
+    return {
         "effect": effect.mean,
         "low": effect.low,
         "high": effect.high,
@@ -101,4 +98,3 @@ def _judge(claim: Claim, pairs: pd.DataFrame, case: Case) -> dict[str, object]:
         "favoured": " + ".join(claim.favoured.methods),
         "rival": " + ".join(claim.rival.methods),
     }
-    return row | Contrast.of(row).as_gains()

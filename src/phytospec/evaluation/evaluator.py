@@ -17,7 +17,8 @@ from phytospec.evaluation.details import long_table, matrix_of
 from phytospec.evaluation.fitting import Fit, Fitter, Steps
 from phytospec.evaluation.folds import PUBLISHED, Fold
 from phytospec.evaluation.methods import Method
-from phytospec.evaluation.scores import error, statistics
+from phytospec.evaluation.scores import as_errors, error, losses, statistics
+from phytospec.evaluation.verdicts import resampled_interval
 from phytospec.parallel import parallel_map
 from phytospec.prediction.classes import Calling
 
@@ -72,6 +73,21 @@ class Results:
             }
             for (protocol, method), rows in tested.groupby(["protocol", "method"], sort=False)
         ).set_index(["protocol", "method"])
+
+    def error_bounds(self, case: Case) -> pd.DataFrame:
+        """The 95% interval of each error in `scores`."""
+        bounds = {}
+        tested = self.table("predictions", case=case.label)
+        for key, rows in tested.groupby(["protocol", "method"], sort=False):
+            loss = losses(rows["measured"], rows["predicted"], case.task)
+            mean = resampled_interval(loss, rows["group"], rows["fold"], len(case.y))
+            bounds[key] = as_errors([mean.low, mean.high], case.task)
+        index = pd.MultiIndex.from_tuples(bounds, names=["protocol", "method"])
+        return pd.DataFrame(bounds.values(), index, ["error_low", "error_high"])
+
+    def first_round(self, **where: Any) -> pd.DataFrame:
+        """Some predictions, with each row once."""
+        return self.table("predictions", **where).drop_duplicates("row")
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -9,6 +9,11 @@ import pandas as pd
 from phytospec.evaluation.verdicts import FEWEST_GROUPS, pooled_interval
 
 VERDICTS = ("holds", "undecided", "reversed")
+_GAINS = ("gain", "gain_low", "gain_high", "gain_in_paper")
+_COLUMNS = (
+    *("study", "claim", "protocol", "verdict", *_GAINS, "paper_gain", "campaigns", *VERDICTS),
+    *("loss", "favoured", "rival", "verdict_margin", "paper_gain_margin"),
+)
 
 
 class Contrast(NamedTuple):
@@ -31,7 +36,7 @@ class Contrast(NamedTuple):
         return cls(claim["effect"] / total, half_width / total, in_paper, claim["loss"])
 
     def as_gains(self) -> dict[str, Any]:
-        """The drop in RMSE or error rate as a share of the rival's, and if the paper's is in reach."""
+        """Drops in RMSE or error rate, as shares of the rival's."""
         low, high = self.mean - self.half_width, self.mean + self.half_width
         contrasts = np.clip([self.mean, low, high, self.in_paper], -1, 1)
         with np.errstate(divide="ignore"):
@@ -40,7 +45,7 @@ class Contrast(NamedTuple):
         # Arms that never differ say nothing about data on which they would.
         reach = "excluded" if self.half_width > 0 and high < self.in_paper else "possible"
         return {
-            **dict(zip(("gain", "gain_low", "gain_high", "gain_in_paper"), gains, strict=True)),
+            **dict(zip(_GAINS, gains, strict=True)),
             "paper_gain": "" if np.isnan(self.in_paper) else reach,
             "paper_gain_margin": abs(high - self.in_paper),
         }
@@ -53,10 +58,11 @@ def pool_claims(claims: pd.DataFrame) -> pd.DataFrame:
     """
     usable = claims[claims["groups"] >= FEWEST_GROUPS]
     keys = ["study", "pooled_as", "protocol"]
-    return pd.DataFrame(
-        {"study": study, "claim": claim, "protocol": protocol, **_pooled(rows)}
-        for (study, claim, protocol), rows in usable.groupby(keys, sort=False)
-    )
+    pooled = [
+        dict(zip(_COLUMNS, key, strict=False)) | _pooled(rows)
+        for key, rows in usable.groupby(keys, sort=False)
+    ]
+    return pd.DataFrame(pooled, columns=_COLUMNS)
 
 
 def _pooled(rows: pd.DataFrame) -> dict[str, Any]:

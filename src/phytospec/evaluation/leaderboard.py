@@ -8,7 +8,7 @@ import pandas as pd
 
 from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.evaluation.scores import class_statistics, losses, statistics
+from phytospec.evaluation.scores import as_errors, class_statistics, losses, statistics
 from phytospec.evaluation.verdicts import Interval, equal_weights, mean_interval
 
 NO_SKILL = "no skill"
@@ -44,8 +44,7 @@ def leaderboard(
     baseline, rows = figures["baseline"]["error"], []
     for name, own in figures.items():
         mean = _interval(loss[name], case)
-        bounds = np.clip([mean.low, mean.high], 0, 1 if case.classes else None)
-        low, high = bounds if case.classes else np.sqrt(bounds)
+        low, high = as_errors([mean.low, mean.high], case.task)
         paired, against_saved = (_paired(loss[name], loss[to], case) for to in ("baseline", saved))
         # A difference of mean squares, over the sum of their roots, is the difference of RMSEs.
         to_error = 1 if case.classes else own["error"] + baseline or 1

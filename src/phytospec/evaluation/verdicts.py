@@ -44,8 +44,8 @@ def mean_interval(
     """The weighted mean of the rows' values, with a t-interval over their groups.
 
     Where the groups weigh the same, it is the interval of the group means. Given differences of
-    losses, it is the paired interval. By itself it covers which groups were tested; add
-    `training_variance` for how the fitted models would vary.
+    losses, it is the paired interval. By itself it covers which groups were tested, and not
+    how the fitted models would vary.
     """
     values = np.asarray(values, dtype=float)
     shares = np.ones(len(values)) if weights is None else np.asarray(weights, dtype=float)
@@ -59,7 +59,15 @@ def mean_interval(
     return Interval(mean, mean - half_width, mean + half_width, n)
 
 
-def training_variance(values: ArrayLike, folds: ArrayLike, test_share: float) -> float:
+def resampled_interval(
+    values: ArrayLike, groups: ArrayLike, folds: ArrayLike, n_rows: int
+) -> Interval:
+    """The interval of a mean over the test rows of several folds of `n_rows` rows."""
+    test_share = np.size(folds) / len(np.unique(folds)) / n_rows
+    return mean_interval(values, groups, None, _training_variance(values, folds, test_share))
+
+
+def _training_variance(values: ArrayLike, folds: ArrayLike, test_share: float) -> float:
     """What other training rows and seeds add to the variance of a mean over repeated folds.
 
     Nadeau and Bengio (Machine Learning 52 (2003) 239) give the whole variance as that between J

@@ -6,7 +6,7 @@ from phytospec.case import Case
 from phytospec.evaluation.evaluator import Results
 from phytospec.evaluation.folds import LEAK_FREE, PROTOCOLS
 from phytospec.io.wording import file_names
-from phytospec.output import replacing, write_text
+from phytospec.output import replacing
 from phytospec.pipeline import layout
 from phytospec.pipeline.inputs import prepared
 from phytospec.pipeline.provenance import Fingerprints
@@ -25,9 +25,6 @@ def run(name: str, dataset: str) -> None:
         write_result(
             folder, study, data, cases, results, masks=sorted(work.glob("data/masks/*.png"))
         )
-        if not any(folder.glob("figures/*")):
-            # DVC requires the folder, and git keeps no empty one.
-            write_text("", folder / "figures/.gitkeep")
         Fingerprints().write(name, dataset, folder)
         write_tracked(
             [_tracked(study, *named, results) for named in zip(names, cases, strict=True)],
@@ -46,5 +43,5 @@ def _tracked(study: Paper, name: str, case: Case, results: Results) -> Tracked:
         method,
         study.baseline,
         pd.DataFrame({protocol: errors[protocol] for protocol in PROTOCOLS}),
-        results.table("predictions", case=case.label, protocol=LEAK_FREE, method=method),
+        results.first_round(case=case.label, protocol=LEAK_FREE, method=method),
     )

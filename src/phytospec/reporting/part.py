@@ -27,6 +27,7 @@ class Part:
     case: Case
     results: Results
     suffix: str
+    draws: bool = True
     entries: list[dict[str, Any]] = field(default_factory=list)
 
     @cached_property
@@ -83,9 +84,15 @@ class Part:
     def figure(
         self, name: str, title: str, caption: str = "", width: float = 7, height: float = 3.4
     ) -> Iterator[Figure]:
+        """Yield a figure, which is saved and listed if the part `draws`."""
+        if not self.draws:
+            yield Figure()
+            return
         file = f"figures/{name}{self.suffix}.png"
         with drawing.figure(self.folder / file, width, height) as figure:
             yield figure
+            if self.case.origin == "simulated":
+                figure.suptitle("Simulated data", x=0.01, ha="left", color="#666666", fontsize=8)
         self._list("figure", file, title, caption, path=self.folder / file)
 
     def _list(self, kind: str, file: str, title: str, caption: str, **content: Any) -> None:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import confusion_matrix
 
 from phytospec import drawing
 from phytospec.evaluation.details import matrix_of, rows_to_draw
@@ -21,6 +22,7 @@ PROTOCOL_LOOKS: dict[str, dict[str, Any]] = {
     PUBLISHED: {"color": drawing.ORANGE, "marker": "o", "markerfacecolor": "white"},
     LEAK_FREE: {"color": drawing.BLUE, "marker": "s"},
 }
+_MOST_CLASSES_NAMED = 15
 _LINE_STYLES = ("-", "--", "-.", ":")
 
 
@@ -89,32 +91,58 @@ def chosen_bands(axes: Axes, part: Part, method: str, background: ArrayLike | No
 
 
 def predicted_against_measured(axes: Axes, part: Part, method: str) -> None:
-    for protocol, look in PROTOCOL_LOOKS.items():
-        rows = part.results.table("predictions", protocol=protocol, method=method)
-        rmse = part.scores.loc[(protocol, method), "rmse"]
-        label = f"{protocol}, RMSE {rmse:.3g}"
-        axes.plot(
-            rows["measured"], rows["predicted"], ls="", ms=3.5, alpha=0.8, label=label, **look
-        )
-    middle = float(part.case.y.mean())
-    axes.axline((middle, middle), slope=1, color=drawing.GREY, linewidth=0.8, zorder=0)
-    spans = [*axes.get_xlim(), *axes.get_ylim()]
+    y = part.case.y
+    low, high = y.min() - 0.2 * np.ptp(y), y.max() + 0.2 * np.ptp(y)
+    for protocol, look in reversed(PROTOCOL_LOOKS.items()):
+        rows = part.results.first_round(protocol=protocol, method=method)
+        label = f"{protocol}, RMSE {part.scores.loc[(protocol, method), 'rmse']:.3g}"
+        axes.plot(rows["measured"], rows["predicted"], ls="", ms=3, alpha=0.8, label=label, **look)
+        for beyond, edge, marker in ((np.less, low, "v"), (np.greater, high, "^")):
+            far = rows["measured"][beyond(rows["predicted"], edge)]
+            if len(far):
+                axes.plot(far, [edge] * len(far), marker, color=look["color"], ms=6, clip_on=False)
+    axes.plot([low, high], [low, high], color=drawing.GREY, linewidth=0.8, zorder=0)
     axes.set(
         title=method,
-        xlim=(min(spans), max(spans)),
-        ylim=(min(spans), max(spans)),
+        xlim=(low, high),
+        ylim=(low, high),
         xlabel=part.with_unit(f"Measured {part.case.target}"),
         ylabel=part.with_unit("Predicted"),
     )
-    axes.legend(loc="lower right", fontsize=8)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), fontsize=8)
 
 
-def protocol_pairs(axes: Axes, names: Sequence[str], errors: pd.DataFrame) -> None:
-    """A row a name, with its error under each protocol. `errors` has a column a protocol."""
+def confusion(axes: Axes, part: Part, method: str) -> None:
+    rows, classes = part.results.first_round(protocol=LEAK_FREE, method=method), part.case.classes
+    counts = confusion_matrix(rows["measured"], rows["predicted"], labels=classes)
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    axes.set(title=method, xlabel="Predicted", ylabel=f"Measured {part.case.target}")
+    if len(classes) <= _MOST_CLASSES_NAMED:
+        names = [drawing.drawable(name) for name in classes]
+        axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
+        axes.set_yticks(range(len(names)), names)
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if shares[row, column] > 0.55 else drawing.BLACK
+            axes.text(column, row, str(count), ha="center", va="center", color=colour, fontsize=8)
+
+
+def protocol_pairs(
+    axes: Axes, names: Sequence[str], errors: pd.DataFrame, bounds: pd.DataFrame | None = None
+) -> None:
+    """A row a name, with its error under each protocol. `errors` has a column a protocol.
+
+    `bounds` has the intervals, by protocol and name.
+    """
     rows = np.arange(len(names))
-    axes.hlines(rows, errors[PUBLISHED], errors[LEAK_FREE], color=drawing.GREY, linewidth=1)
-    for protocol, look in PROTOCOL_LOOKS.items():
-        axes.plot(errors[protocol], rows, ls="", ms=6, label=f"{protocol} protocol", **look)
+    if bounds is None:
+        axes.hlines(rows, errors[PUBLISHED], errors[LEAK_FREE], color=drawing.GREY, linewidth=1)
+    for (protocol, look), shift in zip(PROTOCOL_LOOKS.items(), (-0.17, 0.17), strict=True):
+        heights = rows if bounds is None else rows + shift
+        if bounds is not None:
+            low, high = bounds.loc[protocol].loc[names].to_numpy().T
+            axes.hlines(heights, low, high, color=look["color"], linewidth=1)
+        axes.plot(errors[protocol], heights, ls="", ms=5, label=f"{protocol} protocol", **look)
     axes.set_yticks(rows, [drawing.drawable(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_xlim(left=0)

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
+from phytospec.evaluation.gains import VERDICTS, Contrast
 from phytospec.output import write_text
 
 PAGE = "page.json"
 
 _STORED = ("kind", "file", "title", "caption")
-_TEXT_COLUMNS = dict.fromkeys(("dataset", "case", "claim", "method"), str)
+_TEXT_COLUMNS = dict.fromkeys(("dataset", "case", "claim", "pooled_as", "method"), str)
 _CAPITALS = {"rmse", "rmsecv", "rmsep", "rpd", "r2"}
 
 
@@ -39,7 +40,9 @@ def read_page(folder: Path) -> dict[str, Any]:
             if entry["kind"] in ("table", "link"):
                 entry["rows"] = _headed(read_table(entry["path"]))
     claims = read_table(folder / "tables/claims.csv")
-    return page | {"claims": claims, "verdicts": verdict_table(claims)}
+    gains = pd.DataFrame(Contrast.of(row).as_gains() for row in claims.to_dict("records"))
+    claims = claims.assign(pooled_as=claims.get("pooled_as", claims["claim"]), **gains)
+    return page | {"claims": claims, "verdicts": _by_protocol(claims)}
 
 
 def _headed(table: pd.DataFrame) -> pd.DataFrame:
@@ -51,22 +54,35 @@ def _headed(table: pd.DataFrame) -> pd.DataFrame:
     return table[shown].rename(columns=heading)
 
 
-def verdict_table(claims: pd.DataFrame) -> pd.DataFrame:
-    """A row a claim. Effects are shown as a share of the rival's loss, to suit any unit."""
+def pooled_table(pooled: pd.DataFrame) -> pd.DataFrame:
+    """A row a claim, over its campaigns."""
+    table, leak_free = _by_protocol(pooled), pooled[pooled["protocol"] == LEAK_FREE]
+    table.insert(0, "Study", list(leak_free["study"]))
+    tallies = [" / ".join(map(str, counts)) for counts in leak_free[list(VERDICTS)].to_numpy()]
+    return table.assign(
+        **{"Campaigns": list(leak_free["campaigns"]), "Holds / undecided / reversed": tallies}
+    )
 
-    def verdict(row: Any) -> str:
-        if not row.rival_loss > 0 or pd.isna(row.low):
-            return str(row.verdict)
-        effect, low, high = (100 * x / row.rival_loss for x in (row.effect, row.low, row.high))
-        return f"{row.verdict} {effect:+.0f}% ({low:+.0f}, {high:+.0f})"
 
-    published, leak_free = (claims[claims["protocol"] == name] for name in (PUBLISHED, LEAK_FREE))
-    paper = published["paper_effect"] / published["paper_rival_loss"]
+def _by_protocol(claims: pd.DataFrame) -> pd.DataFrame:
+    leak_free = claims[claims["protocol"] == LEAK_FREE]
+    keys = ["study", "claim"]
+    published = leak_free[keys].merge(claims[claims["protocol"] == PUBLISHED], "left", keys)
     return pd.DataFrame(
         {
-            "Claim": list(published["claim"]),
-            "In the paper": [None if pd.isna(share) else f"{share:+.0%}" for share in paper],
-            "Published protocol": list(map(verdict, published.itertuples())),
-            "Leak-free": list(map(verdict, leak_free.itertuples())),
+            "Claim": list(leak_free["claim"]),
+            "Published protocol": list(map(_verdict, published.itertuples())),
+            "Leak-free": list(map(_verdict, leak_free.itertuples())),
+            "Paper's gain": [
+                None if pd.isna(row.gain_in_paper) else f"{row.gain_in_paper:+.0%} {row.paper_gain}"
+                for row in leak_free.itertuples()
+            ],
         }
     )
+
+
+def _verdict(row: Any) -> Any:
+    if pd.isna(row.gain_low):
+        return row.verdict
+    gain, low, high = (f"{100 * x:+.0f}" for x in (row.gain, row.gain_low, row.gain_high))
+    return f"{row.verdict} {gain}% ({low}, {high})".replace("inf", "\N{INFINITY}")

@@ -9,11 +9,12 @@ import pandas as pd
 
 from phytospec import drawing
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
-from phytospec.output import write_csv, write_text
-from phytospec.reporting import plots
+from phytospec.evaluation.gains import pool_claims
+from phytospec.output import replacing, write_csv, write_text
+from phytospec.reporting import forest, plots
 from phytospec.reporting.pages import render
 from phytospec.reporting.part import DIGITS
-from phytospec.reporting.reading import read_page, read_table
+from phytospec.reporting.reading import pooled_table, read_page, read_table
 
 _ORIGINS = ("real", "simulated")
 
@@ -41,18 +42,48 @@ def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
         if tables:
             verdicts[origin] = pd.concat(tables)
 
+    claims = pd.concat(
+        # Data sets with one credit are of one campaign.
+        page["claims"].assign(campaign=page["credit"] or page["dataset"])
+        for page in pages
+    )
+    by_origin = {origin: claims[claims["data"] == origin] for origin in verdicts}
+    pooled = {origin: pool_claims(rows).assign(data=origin) for origin, rows in by_origin.items()}
+    origin = pages[0]["origin"]
+
     _draw_protocols(proposed, folder / "protocols.png")
-    write_csv(pd.concat(page["claims"] for page in pages), folder / "claims.csv", DIGITS)
+    forests = _draw_forests(by_origin[origin], pooled[origin], origin, folder)
+    write_csv(claims.drop(columns="campaign"), folder / "claims.csv", DIGITS)
+    write_csv(pd.concat(pooled.values()), folder / "pooled.csv", DIGITS)
     write_csv(errors, folder / "errors.csv", DIGITS)
-    context = {"pages": pages, "verdicts": verdicts, "figure": folder / "protocols.png"}
+    context = {
+        "pages": pages,
+        "verdicts": verdicts,
+        "origin": origin,
+        "pooled": pooled_table(pooled[origin]),
+        "forests": forests,
+        "folder": folder,
+    }
     write_text(render("reporting/templates/summary.md", **context), folder / "README.md")
     write_text(render("reporting/templates/index.html", **context), folder / "index.html")
+
+
+def _draw_forests(
+    claims: pd.DataFrame, pooled: pd.DataFrame, origin: str, folder: Path
+) -> list[str]:
+    """Draw `forests/all.png` and a plot a study, and list the studies."""
+    claims, pooled = (table[table["protocol"] == LEAK_FREE] for table in (claims, pooled))
+    with replacing(folder / "forests") as forests:
+        forest.draw_overview(claims, pooled, origin, forests / "all.png")
+        for study, rows in pooled.groupby("study"):
+            forest.draw_study(claims, rows, origin, forests / f"{study}.png")
+    return list(pooled["study"].unique())
 
 
 def _draw_protocols(errors: pd.DataFrame, path: Path) -> None:
     by_origin = {origin: errors[errors["data"] == origin] for origin in _ORIGINS}
     by_origin = {origin: rows for origin, rows in by_origin.items() if len(rows)}
-    with drawing.figure(path, 7.5, 1.1 + 0.4 * len(by_origin) + 0.27 * len(errors)) as figure:
+    with drawing.figure(path, 7.5, 1.1 + 0.4 * len(by_origin) + 0.2 * len(errors)) as figure:
         heights = [len(rows) for rows in by_origin.values()]
         panels = figure.subplots(len(heights), height_ratios=heights, sharex=True, squeeze=False)
         right = 1.05 * max(1, *errors[["published", "leak_free"]].max(axis=1) / errors["no_skill"])

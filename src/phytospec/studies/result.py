@@ -16,7 +16,7 @@ from phytospec.evaluation.claims import judge_claims
 from phytospec.evaluation.evaluator import Results
 from phytospec.evaluation.folds import LEAK_FREE, PROTOCOLS, PUBLISHED
 from phytospec.evaluation.scores import no_skill_error
-from phytospec.io.wording import file_names
+from phytospec.io.wording import counted, file_names
 from phytospec.output import write_csv, write_text
 from phytospec.reporting import plots
 from phytospec.reporting.pages import render
@@ -37,16 +37,18 @@ def write_result(
 ) -> None:
     """Fill an empty folder with `tables/`, `figures/` and `README.md`."""
     paper = import_module(f"phytospec.studies.{study.name}.exhibits")
-    parts, headlines = [], []
+    parts, headlines, has_figures = [], [], data.name not in study.tables_only
     for case, name in zip(cases, file_names([case.label for case in cases]), strict=True):
         suffix = f"-{name}" if name else ""
         part = Part(folder, case, results.of(case), suffix)
         _describe_errors(part)
+        part.draws = has_figures
         paper.describe(part, study)
+        _describe_predictions(part, study)
         _describe_choices(part)
         parts.append(part.as_page_part())
         headlines.append(_headline(part, study))
-    if masks:
+    if masks and has_figures:
         parts.append(_copy_masks(masks, folder))
 
     claims = judge_claims(((c, claim) for c in cases for claim in study.claims(c)), cases, results)
@@ -59,6 +61,11 @@ def write_result(
         write_csv(labelled, folder / f"tables/{name}.csv", DIGITS)
     others = [name for name, target in data.targets.items() if target.task != study.task]
     notes = [*data.notes, *(paper.notes(study, cases) if hasattr(paper, "notes") else ())]
+    rounds = getattr(study.validation.rounds, data.origin)
+    notes.append(
+        f"Leak-free errors are over {counted(rounds, 'round')} of at most "
+        f"{study.validation.outer_folds} folds."
+    )
     notes += [f"{name} is left out, as this study is a {study.task}." for name in others]
     page = {
         **keys,
@@ -99,10 +106,13 @@ def _headline(part: Part, study: Paper) -> pd.DataFrame:
 def _describe_errors(part: Part) -> None:
     methods = list(part.scores.loc[LEAK_FREE].index)
     errors = part.scores["error"].unstack("protocol").loc[methods]
+    bounds = part.results.error_bounds(part.case)
     title = "Error of every method under both protocols"
-    with part.figure("errors", title, height=1.1 + 0.19 * len(methods)) as figure:
+    with part.figure(
+        "errors", title, "Bars are 95% intervals.", height=1.2 + 0.22 * len(methods)
+    ) as figure:
         axes = figure.subplots()
-        plots.protocol_pairs(axes, methods, errors)
+        plots.protocol_pairs(axes, methods, errors, bounds)
         regression = part.case.task == "regression"
         axes.set_xlabel(part.with_unit("Test RMSE") if regression else "Test error rate")
         figure.legend(loc="outside upper right", ncols=len(PROTOCOLS))
@@ -110,6 +120,19 @@ def _describe_errors(part: Part) -> None:
     part.table(
         "scores", "Test statistics of every method under both protocols", scores, shown=False
     )
+
+
+def _describe_predictions(part: Part, study: Paper) -> None:
+    methods = (study.proposed, study.baseline)
+    if part.case.classes:
+        title, draw = "Confusion matrices, leak-free", plots.confusion
+        caption = "Counts are from the first round of folds, and shades are shares of each row."
+    else:
+        title, draw = "Predicted against measured", plots.predicted_against_measured
+        caption = "Points are from the first round of folds. Triangles lie beyond the panel."
+    with part.figure("predictions", title, caption, height=4) as figure:
+        for axes, method in zip(figure.subplots(1, len(methods)), methods, strict=True):
+            draw(axes, part, method)
 
 
 def _describe_choices(part: Part) -> None:

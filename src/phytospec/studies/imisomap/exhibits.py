@@ -66,9 +66,6 @@ def describe(part: Part, study: Imisomap) -> None:
                 axes.plot(over_q.loc[method, column], marker=marker, label=method)
             axes.set(xlabel="Neighbours k", ylabel=part.with_unit(f"{name} of RMSECV"))
             axes.legend()
-    with part.figure("predictions", "Predicted against measured") as figure:
-        for axes, method in zip(figure.subplots(1, 2), _EMBEDDINGS, strict=True):
-            plots.predicted_against_measured(axes, part, method)
 
 
 def _draw_classes(part: Part) -> None:
