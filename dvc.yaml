@@ -162,6 +162,7 @@ stages:
         - data/work/steps/ramie.json
         - src/phytospec/studies/ramie/study.py
         - src/phytospec/studies/ramie/choices.py
+        - src/phytospec/studies/svm.py
         - src/phytospec/screening.py
         - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
@@ -308,6 +309,7 @@ stages:
         - data/work/pueraria/${item}/data
         - data/work/steps/pueraria.json
         - src/phytospec/studies/pueraria/study.py
+        - src/phytospec/studies/svm.py
         - src/phytospec/preprocessing
         - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation

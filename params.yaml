@@ -3,6 +3,7 @@
 
 pothos:
   datasets: [pothos-twin]  # folders in data/sets
+  tables_only: [conifer-chlorophyll, arctic-chlorophyll]  # data sets whose pages have one figure
   tracked: null  # the method in `dvc metrics`; null is the paper's own, BiPLS-SPA
   preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
   pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
@@ -47,6 +48,7 @@ pothos:
 
 imisomap:
   datasets: [imisomap-twin]  # folders in data/sets
+  tables_only: [conifer-chlorophyll, arctic-chlorophyll, brazil-water, california-water]
   tracked: null  # the method in `dvc metrics`; null is the paper's own, ImISOMAP
   preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
   pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
@@ -72,6 +74,7 @@ imisomap:
 
 ramie:
   datasets: [ramie-twin]  # folders in data/sets
+  tables_only: [potato-virus, conifer-damage]
   tracked: null  # the method in `dvc metrics`; null is the paper's own, Chosen sub-band
   preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
   pipelines: {}  # more methods, by name, such as {mine: [SNV, sklearn.svm.SVC]}
@@ -82,7 +85,7 @@ ramie:
     seed: 0  # draws the splits
     test_share: 0.333  # published protocol: of each class, at random
     outer_folds: 5  # leak-free protocol
-    inner_folds: 5  # choose the count and the sub-band under the leak-free protocol
+    inner_folds: 3  # choose the count, the sub-band, C and gamma under the leak-free protocol
     rounds: {real: 3, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     threshold: 0.1  # least coefficient of variation of the class means
@@ -94,10 +97,11 @@ ramie:
       gamma: scale  # 1 / (features x their variance), or a number (open)
     tuning:  # in place of the above when leak-free; null keeps the above
       C: [1.0, 10.0, 100.0, 1000.0]
-      gamma: [0.1, 1.0, 10.0]  # over the total variance
+      gamma: [0.1, 1.0]  # over the total variance
 
 eggplant:
   datasets: [eggplant-twin]  # folders in data/sets
+  tables_only: [forest-nitrogen, california-nitrogen, seeds-oil]
   tracked: null  # the method in `dvc metrics`; null is the paper's own, CAE
   preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
   pipelines: {}  # more methods, by name, such as {mine: [SNV, CARS, PLSCV]}
@@ -138,6 +142,7 @@ eggplant:
 
 pueraria:
   datasets: [pueraria-twin]  # folders in data/sets
+  tables_only: [forest-needle-age, seeds-lots]
   tracked: null  # the method in `dvc metrics`; null is the paper's own, SVM PCA 30%
   preprocessing: null  # steps in place of the paper's, such as [SNV]; null is the paper's
   pipelines: {}  # more methods, by name, such as {mine: [SNV, sklearn.svm.SVC]}

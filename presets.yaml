@@ -2,11 +2,11 @@
 
 # The real data. Only the lists change, so these results go to reports/ beside the twins'.
 public:
-  pothos.datasets: [angers-chlorophyll]
-  imisomap.datasets: [angers-leaves]
-  ramie.datasets: [myrtle-rust]
-  eggplant.datasets: [ely-crops-nitrogen]
-  pueraria.datasets: [indian-pines]
+  pothos.datasets: [angers-chlorophyll, conifer-chlorophyll, arctic-chlorophyll]
+  imisomap.datasets: [angers-leaves, conifer-chlorophyll, arctic-chlorophyll, brazil-water, california-water]
+  ramie.datasets: [myrtle-rust, potato-virus, conifer-damage]
+  eggplant.datasets: [ely-crops-nitrogen, forest-nitrogen, california-nitrogen, seeds-oil]
+  pueraria.datasets: [brazil-age, forest-needle-age, seeds-lots]
   compare.datasets: [ely-crops-nitrogen]
 
 # Every size as published. It takes about a day of processor time, nearly all for pueraria.
@@ -25,6 +25,7 @@ quick:
   pothos.methods.uve.n_draws: 50
   pothos.methods.uve.ensemble_runs: 3
   imisomap.validation.outer_folds: 2
+  imisomap.methods.tuning.classes: [2, 4]
   imisomap.methods.neighbours: [5, 10, 20]
   imisomap.methods.dimensions: [2, 4, 8, 16]
   ramie.data.twin_objects: 40

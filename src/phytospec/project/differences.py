@@ -18,6 +18,7 @@ from phytospec.studies.catalogue import load_paper, paper_names
 _SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
 # Figures that can lie near zero, and the column that gives their scale.
 _SCALED_BY = {"bias": "rmse", "effect": "rival_loss", "low": "rival_loss", "high": "rival_loss"}
+_RATE_TO_GAIN = 5
 _KEY_COLUMNS = (
     "study",
     "dataset",
@@ -99,7 +100,7 @@ def _tolerance(row: Row, tolerances: Tolerances, study: str) -> float:
 def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bool:
     if old[name] == new[name]:
         return True
-    if name.startswith("paper"):
+    if name.startswith("paper") and not name.startswith("paper_gain"):
         return False
     # The baseline in a metrics file is never a network, whatever the tracked method is.
     tolerance = EXACT if name == "baseline" else tolerance
@@ -113,7 +114,10 @@ def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bo
     is_rate = "error rate" in (old.get("measure"), old.get("loss")) or "accuracy" in old.get(
         "figure", ""
     )
-    if is_rate or _SHARES.search(name):
+    if name.startswith("gain"):
+        # A share of the rival's error, which magnifies any change where that is a small rate.
+        scale = (1 + abs(before)) * (_RATE_TO_GAIN if is_rate else 1)
+    elif is_rate or _SHARES.search(name):
         scale = 1.0
     else:
         scale = abs(_number(old.get(_SCALED_BY.get(name, name), "")) or 0)
