@@ -32,6 +32,21 @@ def assert_same_but_for_signs(ours, theirs):
     assert_allclose(ours, theirs * np.sign(np.sum(ours * theirs, axis=0)), atol=1e-6)
 
 
+def among_neighbours(model, new):
+    around = model.embedding_[model.nbrs_.kneighbors(new, return_distance=False)]
+    return np.clip(model.transform(new), around.min(axis=1), around.max(axis=1))
+
+
+@pytest.mark.parametrize("kind", [Isomap, ImIsomap])
+def test_a_strange_spectrum_lands_among_the_training_spectra(kind):
+    X = peaks(60)[0]
+    model = kind(5, 20).fit(X)
+    placed = model.transform(
+        [X[X.argmax(axis=1).argmin()] + X[X.argmax(axis=1).argmax()], 5 * X[0]]
+    )
+    assert (np.abs(placed) <= np.abs(model.embedding_).max(axis=0)).all()
+
+
 @parametrize_with_checks([Isomap(), ImIsomap()])
 def test_estimator_contract(estimator, check):
     check(estimator)
@@ -43,7 +58,7 @@ def test_isomap_matches_scikit_learn(n_samples, k, joined):
     ours, theirs = Isomap(k, 4).fit(X), manifold.Isomap(n_neighbors=k, n_components=4).fit(X)
     assert (ours.n_connected_components_ > 1) == joined
     assert_same_but_for_signs(ours.embedding_, theirs.embedding_)
-    assert_same_but_for_signs(ours.transform(new), theirs.transform(new))
+    assert_same_but_for_signs(ours.transform(new), among_neighbours(theirs, new))
 
 
 @pytest.mark.parametrize("k", [6, 30])
@@ -58,7 +73,7 @@ def test_imisomap_is_isomap_on_the_published_distances(k):
 
     theirs = manifold.Isomap(n_neighbors=k, n_components=3, metric="precomputed").fit(reshaped(X))
     assert_same_but_for_signs(ours.embedding_, theirs.embedding_)
-    assert_same_but_for_signs(ours.transform(new), theirs.transform(reshaped(new)))
+    assert_same_but_for_signs(ours.transform(new), among_neighbours(theirs, reshaped(new)))
 
 
 @pytest.mark.filterwarnings("error")

@@ -51,6 +51,7 @@ def make_case():
         pixel_rows = np.repeat(np.arange(len(X)), 3)
         pixels = X[pixel_rows] + random.normal(0, 0.005, (len(pixel_rows), n_bands))
         case = Case.of(X, y, None, wavelengths, task == "classification")
+        case = replace(case, origin="simulated")
         return replace(case, groups=groups.astype(str), pixels=pixels, pixel_rows=pixel_rows)
 
     return make

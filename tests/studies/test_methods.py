@@ -1,5 +1,6 @@
 """The studies' steps against plain scikit-learn pipelines and known answers."""
 
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
@@ -16,11 +18,13 @@ from phytospec.errors import InputError
 from phytospec.evaluation.claims import judge_claims
 from phytospec.evaluation.evaluator import Results, evaluate, fit_ahead
 from phytospec.evaluation.fitting import Fitter
+from phytospec.evaluation.gains import Contrast
 from phytospec.evaluation.methods import Method
 from phytospec.screening import VariationScreen
 from phytospec.selection import BiPLS
 from phytospec.studies.ramie.choices import turning_point
 from phytospec.studies.study import final_pls
+from phytospec.studies.svm import TunedSVC
 
 
 @parametrize_with_checks([VariationScreen()])
@@ -59,7 +63,7 @@ def test_turning_point(accuracies, count):
 
 
 def test_ramie_matches_a_scikit_learn_pipeline(small_study, make_case, fit_all):
-    study, case = small_study("ramie"), make_case("classification", n_groups=30)
+    study, case = small_study("ramie").untuned(), make_case("classification", n_groups=30)
     fold = study.folds(case)[-1]
     outcome = fit_all(study, case, fold)["Union"]
     X = case.X[:, outcome.bands]
@@ -70,7 +74,7 @@ def test_ramie_matches_a_scikit_learn_pipeline(small_study, make_case, fit_all):
 
 
 def test_pueraria_matches_a_scikit_learn_pipeline(small_study, make_case, fit_all):
-    study, case = small_study("pueraria"), make_case("classification", n_groups=30)
+    study, case = small_study("pueraria").untuned(), make_case("classification", n_groups=30)
     fold = study.folds(case)[-1]
     snv = scale(case.X, axis=1)
     plain = make_pipeline(PCA(round(0.3 * 64)), SVC()).fit(snv[fold.train], case.y[fold.train])
@@ -106,6 +110,68 @@ def test_a_positive_effect_favours_the_claim(small_study, make_case, monkeypatch
     assert list(claims["protocol"]) == ["published", "leak-free"]
     assert list(claims["effect"]) == pytest.approx([8, 8])
     assert set(claims["verdict"]) == {"holds"}
+
+
+def test_an_effect_is_the_difference_in_the_table(small_study, make_case):
+    study = small_study("pothos", **{"pothos.validation.rounds": {"simulated": 2}})
+    case = make_case("regression", rows=6)
+    case = case.take(np.flatnonzero(np.arange(72) % 6 <= np.arange(72) // 12))
+    results = evaluate(study.trials([case]))
+    errors = results.scores(case)["error"]
+    for row in judge_claims([(case, c) for c in study.claims(case)], [case], results).itertuples():
+        ours, theirs = (errors[row.protocol, method] for method in (row.favoured, row.rival))
+        assert Contrast.of(row._asdict()).as_gains()["gain"] == pytest.approx(1 - ours / theirs)
+
+
+def test_each_round_has_other_folds_and_other_seeds(small_study, make_case):
+    study = small_study("eggplant", **{"eggplant.validation.rounds": {"real": 2}})
+    case = replace(make_case("regression"), origin="real")
+    _, first, _, again, _ = study.folds(case)
+    assert list(first.test) != list(again.test)
+    seeds = [
+        Fitter(case, fold).fit(study.own_methods()[1]).estimators[1].random_state
+        for fold in (first, again)
+    ]
+    assert seeds[0] == study.methods.seed != seeds[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "guess"),
+    [
+        ("pothos", {"max_components": 1}),
+        ("imisomap", {"classes": 7, "max_components": 1}),
+        ("ramie", {"svc.C": 0.001, "svc.gamma": 50.0}),
+        ("eggplant", {"max_components": 1, "frog.max_components": 1}),
+        ("pueraria", {"svm.C": 0.001, "lr.C": 0.001}),
+    ],
+)
+def test_a_guessed_setting_moves_only_the_published_protocol(name, guess, small_study, make_case):
+    found = []
+    for keys in ({}, guess):
+        study = small_study(name, **{f"{name}.methods.{key}": keys[key] for key in keys})
+        trials = [
+            trial._replace(
+                methods=[m for m in trial.methods if m.family not in ("CAE", "MLP", "RF")]
+            )
+            for trial in study.trials([make_case(study.task)])
+        ]
+        found.append(evaluate(trials).table("predictions"))
+    moved = found[0]["predicted"] != found[1]["predicted"]
+    assert set(found[0]["protocol"][moved]) == {"published"}
+
+
+def test_the_tuned_svc_is_a_grid_search_whatever_the_scale_and_mean():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(200, 2))
+    y = np.hypot(*X.T) + random.normal(0, 0.2, 200) > 1.2
+    grid = {"C": [0.03, 10], "gamma": [0.01, 1]}
+    theirs = GridSearchCV(SVC(), grid, cv=KFold(4)).fit(X / np.sqrt(X.var(axis=0).sum()), y)
+    ours = TunedSVC(**grid, cv=KFold(4)).fit(X / 100 + [3, 9], y)
+    assert ours.best_params_ == theirs.best_params_
+    assert ours.best_score_ == pytest.approx(theirs.best_score_, abs=0.011)
+    assert list(ours.predict(X / 100 + [3, 9])) == list(
+        theirs.predict(X / np.sqrt(X.var(axis=0).sum()))
+    )
 
 
 def test_compare_gets_the_papers_methods_without_the_costly_ones(small_study):

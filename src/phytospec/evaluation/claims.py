@@ -12,6 +12,8 @@ from phytospec.evaluation.folds import PROTOCOLS
 from phytospec.evaluation.scores import losses
 from phytospec.evaluation.verdicts import resampled_interval
 
+_KEYS = ["fold", "row", "group"]
+
 
 @dataclass(frozen=True)
 class Arm:
@@ -51,7 +53,7 @@ def judge_claims(
             ours = _tested(claim.favoured, favoured, protocol, results)
             theirs = _tested(claim.rival, rival, protocol, results)
             keys = {"claim": f"{claim.text} ({label})" * bool(label) or claim.text}
-            figures = _judge(claim, _paired(ours, theirs, favoured is rival), favoured)
+            figures = _judge(claim, _paired(ours, theirs), favoured)
             rows.append(keys | {"protocol": protocol, **figures, "pooled_as": claim.text})
     return pd.DataFrame(rows)
 
@@ -68,12 +70,12 @@ def _tested(arm: Arm, case: Case, protocol: str, results: Results) -> pd.DataFra
     rows = results.table("predictions", case=case.label, protocol=protocol)
     rows = rows[rows["method"].isin(arm.methods)]
     rows = rows.assign(loss=losses(rows["measured"], rows["predicted"], case.task))
-    return rows.groupby(["fold", "row", "group"], as_index=False)["loss"].mean()
+    return rows.groupby(_KEYS, as_index=False)["loss"].mean()
 
 
-def _paired(ours: pd.DataFrame, theirs: pd.DataFrame, same_rows: bool) -> pd.DataFrame:
-    """The favoured arm's test rows with the rival's loss: in another view, its group's mean."""
-    if same_rows:
+def _paired(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """The favoured arm's test rows with the rival's loss, or if it has other rows, its group's."""
+    if ours[_KEYS].equals(theirs[_KEYS]):
         return ours.assign(rival=theirs["loss"])
     return ours.assign(rival=ours["group"].map(theirs.groupby("group")["loss"].mean())).dropna()
 

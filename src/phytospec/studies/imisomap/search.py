@@ -58,7 +58,7 @@ class IsomapSearch(TransformerMixin, BaseEstimator):
         lowest = first_lowest(errors.ravel(), error_tolerance(y))
         best, row, column = np.unravel_index(lowest, errors.shape)
         self.neighbours_, self.dimensions_, self.rmsecv_ = k, q, errors[best]
-        self.embedder_ = clone(self.embedders[best])
+        self.embedder_ = clone(self.embedders[int(best)])
         self.embedder_.set_params(n_neighbors=k[row], n_components=q[column]).fit(X)
         return self
 
