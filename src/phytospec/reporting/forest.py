@@ -68,7 +68,7 @@ def _frame(axes: Axes, names: list[str]) -> None:
     axes.set_yticks(range(len(names)), [drawing.drawable(name) for name in names])
     axes.set(ylim=(len(names) - 0.4, -0.6), xlim=(_WORST, 100))
     axes.set_xlabel("Drop in RMSE or error rate (%), with its 95% interval")
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=7)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x", color="#e6e6e6", linewidth=0.6)
 

@@ -50,7 +50,11 @@ def describe(part: Part, study: Pothos) -> None:
     with part.figure("spectra", "Raw spectra") as figure:
         plots.spectra(figure.subplots(), part)
     steps = "wavelet denoising and OPLEC" if study.preprocessing is None else "preprocessing"
-    with part.figure("corrected", f"Spectra after {steps}") as figure:
+    caption = (
+        "One threshold, set by the median noise, serves a whole spectrum. Where a detector is far "
+        "noisier than that, as at its ends, the noise stays."
+    ) * (study.preprocessing is None)
+    with part.figure("corrected", f"Spectra after {steps}", caption) as figure:
         label = f"Corrected {part.value_label.lower()}"
         plots.spectra(figure.subplots(), part, part.published("corrected"), label)
 

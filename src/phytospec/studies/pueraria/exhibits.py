@@ -43,9 +43,13 @@ def notes(study: Pueraria, cases: Sequence[Case]) -> list[str]:
     said = []
     if study.methods.svm.gamma == "scale":
         said.append(
-            "The SVM's gamma of 'scale' divides by the variance of all its inputs together. On all "
-            "bands that includes the shape of the mean spectrum, which PCA removes, so part of "
-            "PCA's gain for the SVM is a narrower kernel."
+            "Under the published protocol the SVM's gamma of 'scale' divides by the variance of "
+            "all its inputs together. On all bands that includes the shape of the mean spectrum, "
+            "which PCA removes, so part of PCA's gain there is a narrower kernel."
+        )
+    if (rounds := getattr(study.validation.rounds, cases[0].origin)) > 1:
+        said.append(
+            f"Of the {rounds} rounds of folds, methods outside the claims run in the first."
         )
     if (repeats := study.validation.repeats) < _PAPER_REPEATS:
         said.append(f"Scaled down: {repeats} of the paper's {_PAPER_REPEATS} random splits.")
