@@ -1,13 +1,17 @@
 import json
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from phytospec.blueprint import BLUEPRINT
 from phytospec.errors import InputError
 from phytospec.pipeline.inputs import dataset_folder
 from phytospec.project.init import create_project
 from phytospec.project.overrides import override_params
+from phytospec.project.tools import git
 from phytospec.schema import read_yaml
 
 NAME = "Bob's $(touch owned) leaves"
@@ -104,3 +108,12 @@ def test_a_linked_folder_is_refused_as_dvc_would_miss_its_edits(tmp_path, monkey
     (tmp_path / "data/sets/mine/spectra").symlink_to(tmp_path / "data")
     with pytest.raises(InputError, match="mine/spectra: DVC does not see changes"):
         dataset_folder("mine")
+
+
+def test_the_wheel_carries_every_file_of_a_new_project(tmp_path):
+    settings = tomllib.loads((BLUEPRINT / "pyproject.toml").read_text(encoding="utf-8"))
+    carried = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    create_project(tmp_path)
+    written = {"README.md", "Makefile", "phytospec-version.txt"}
+    for file in set(git(tmp_path, "ls-files").splitlines()) - written:
+        assert any(map(Path(file).is_relative_to, carried)), file

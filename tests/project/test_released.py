@@ -34,7 +34,7 @@ def test_its_parameters_give_every_method(released, preset):
     for name in STUDIES:
         study = load_paper(name, params)
         assert {study.proposed, study.baseline} <= {one.name for one in study.all_methods()}
-    assert read_section(Compare, "compare", params).save == "stack"
+    assert read_section(Compare, "compare", params).validation.inner_folds == 5
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("data/sets/*")), ids=lambda path: path.name)
