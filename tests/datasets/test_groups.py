@@ -103,7 +103,9 @@ def test_a_few_large_levels_are_groups_if_the_spectra_only_recognise_them(make_l
     amounts = random.normal(size=(8, 8))[trees] + 0.5 * random.normal(size=(120, 8))
     noise = random.normal(size=8)[trees] + 0.5 * random.normal(size=120)
     spectra = make_leaves(amounts, y=noise, x=[f"t{tree}" for tree in trees])
-    assert_array_equal(labels(dataset_of(spectra, "y")), trees)
+    assert_array_equal(labels(found := dataset_of(spectra, "y")), trees)
+    assert "--group id" in found.grouping
+    assert_array_equal(labels(dataset_of(spectra.take(random.permutation(120)), "y", "id")), ROWS)
 
 
 @pytest.mark.parametrize(

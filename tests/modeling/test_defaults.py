@@ -161,6 +161,20 @@ def test_letter_case_makes_no_class_unseen(leaves, spellings, task, classes):
     assert is_said == ("Y" not in classes)
 
 
+@pytest.mark.parametrize(
+    ("values", "task", "found"),
+    [
+        ([0, 1, 1, np.nan], None, "classification"),
+        ([0, 1, 1, 0], "regression", "regression"),
+        ([0, 1, 2, 0], None, "regression"),
+    ],
+)
+def test_zeros_and_ones_are_classes(leaves, values, task, found):
+    spectra = leaves(20)
+    data = dataset_of(replace(spectra, meta=spectra.meta.assign(y=values * 5)), "y", task=task)
+    assert data.targets["y"].task == found
+
+
 def test_no_command_loses_a_file(regression, leaves, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_comparison(regression, "out")

@@ -276,7 +276,8 @@ def target_column(meta: pd.DataFrame, name: str, task: Task | None) -> tuple[pd.
     words = unread & text.fillna("").map(lambda cell: Notation().number(cell) is None)
     # "-" and "none" are missing among numbers but classes among words, so they have no say.
     n_numerals = (~words & text.str.contains(r"\d", na=False)).sum()
-    if task == "classification" or (task is None and words.sum() > n_numerals):
+    are_classes = words.sum() > n_numerals or (not unread.any() and set(numbers.dropna()) == {0, 1})
+    if task == "classification" or (task is None and are_classes):
         return text, "classification"
     if unread.any():
         words = words if words.any() else unread

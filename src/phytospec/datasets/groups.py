@@ -142,10 +142,14 @@ class Grouping:
         names = self.group_names()[self.targets.notna().any(axis=1)]
         if names.is_unique:
             return f"Each of the {len(names):,} rows is a group of its own."
-        return (
+        sentence = (
             f"The {len(names):,} rows form {counted(names.nunique(), 'group')} ({named(names)}), "
             f"keeping together those that {'; and those that '.join(self.reasons)}."
         )
+        # In a small table, species cannot be told from objects that were scanned many times.
+        if RECOGNISED in sentence:
+            sentence += " For the error on new samples of these same groups, use --group id."
+        return sentence
 
     @cached_property
     def _binned(self) -> Floats:

@@ -90,7 +90,7 @@ def dataset_of(
     group : str, optional
         The column whose rows stay together. By default the groups are found from the data.
     task : {"regression", "classification"}, optional
-        By default numbers are quantities and words are classes.
+        By default numbers are quantities; words, and a column of only 0 and 1, are classes.
     unit : str or sequence of str
         One for all targets, or one for each.
     independent : bool
