@@ -30,6 +30,7 @@ def _fit(features: Floats, data: Case, C: float) -> tuple[Floats, Floats]:
     if len(present) > 1:
         # A fit that stops early is judged by its held-out rows like any other.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            warnings.filterwarnings("ignore", "The number of unique classes")  # they are classes
             model = LogisticRegression(C=C, max_iter=300).fit(features, data.y)
         # Of two classes, only the second has coefficients.
         fitted = present[-len(model.coef_) :]
