@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from phytospec.arrays import Floats
@@ -103,7 +104,7 @@ class _Siblings(NamedTuple):
         features = views.features(first.window) - self.mean
         features *= self.scale
         outputs = features @ self.coef
-        if self.landmarks is not None and first.squared_length:
+        if self.landmarks is not None and self.dual is not None and first.squared_length:
             outputs += matern(features, self.landmarks, first.squared_length) @ self.dual
         by_member = outputs.reshape(len(outputs), len(self.members), len(first.intercept))
         return [one.finish(by_member[:, at]) for at, one in enumerate(self.members)]
@@ -223,7 +224,7 @@ class Predictor(Record):
         """A tiny penalty gives huge weights, which magnify rounding. So try it on the landmarks."""
         if self.landmarks is None:
             return False
-        probes = self.landmarks[:_BLOCK_ROWS].astype(np.float32)
+        probes: NDArray[Any] = self.landmarks[:_BLOCK_ROWS].astype(np.float32)
         single, double = (self._outputs_and_dissent(x) for x in (probes, probes.astype(float)))
         unit = 1.0 if self.calibration else self.max_deviation or 0.0
         return bool(np.sqrt(np.mean((single - double)[:, :-1] ** 2)) < _TOLERATED_ROUNDING * unit)

@@ -66,7 +66,7 @@ class Views:
 
     def features(self, window: Window) -> Floats:
         """Of shape (n_samples, n_features). The array may be shared, so do not change it."""
-        if window.log_floor not in self._on_scale:
+        if window.log_floor and window.log_floor not in self._on_scale:
             logs = np.maximum(self._on_scale[None], window.log_floor)
             self._on_scale[window.log_floor] = np.negative(np.log(logs, out=logs), out=logs)
         bands = self._on_scale[window.log_floor][:, window.start : window.stop]
@@ -111,7 +111,7 @@ def _banded(
     filters, blocks = _local_polynomial(n_bands, n_points, order, gaps), []
     for first in range(0, n_points, _FILTERS_AT_ONCE):
         some = slice(first, first + _FILTERS_AT_ONCE)
-        read = filters[:, some].any(axis=1)
+        read = np.count_nonzero(filters[:, some], axis=1) > 0
         reach = slice(read.argmax(), n_bands - read[::-1].argmax())
         blocks.append((reach, some, filters[reach, some].astype(dtype)))
     return blocks
