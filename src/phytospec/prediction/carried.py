@@ -164,12 +164,16 @@ class PriorPredictor(Predictor):
     Attributes
     ----------
     prior_weight : float
+    trait, basis : str
+        The leaf prior's trait, if it started from that, and what the lab values seemed to be per.
     earlier, earlier_slope
         The corrected prior is `carried` plus this multiple of the earlier model's prediction.
     """
 
     carried: Carried
     prior_weight: float = Field(ge=0, le=1)
+    trait: str = ""
+    basis: str = ""
     earlier: Earlier | None = None
     earlier_slope: float = 0.0
 

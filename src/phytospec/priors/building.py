@@ -38,7 +38,7 @@ class _Part(NamedTuple):
 def campaign_leaves(name: str) -> Spectra:
     """A campaign's real leaves from 400 to 2400 nm, with the prior's traits as columns."""
     if name == "ely-crops":
-        (leaves,) = ely_crops.load(ely_crops.Recipe(), Sampling()).views.values()
+        (leaves,) = ely_crops.load(ely_crops.Recipe(bands=None), Sampling()).views.values()
     else:
         (leaves,) = spectra_db.load(spectra_db.Recipe(campaign=name), Sampling()).views.values()
     meta = leaves.meta.rename(columns={"ewt": "water"}).reindex(columns=["id", "species", *UNITS])

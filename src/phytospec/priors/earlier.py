@@ -1,6 +1,7 @@
 """An earlier model as a prior, and which of its samples a new campaign has scanned again."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.errors import InputError
-from phytospec.prediction.carried import Earlier
+from phytospec.prediction.carried import Earlier, PriorPredictor
 from phytospec.prediction.fingerprints import fingerprints_of, nearest_known
 from phytospec.prediction.model import Model
+from phytospec.priors.leaves import leaf_prior
 from phytospec.priors.library import Library
 from phytospec.priors.prior import Prior, scale_of
 from phytospec.quantity import Quantity
@@ -48,7 +50,18 @@ def earlier_prior(
             its_wavelengths=model.wavelengths,
             factor=1 / scale,
         )
-    return Prior(f"{NAME} of {model.target!r}", library, True, earlier)
+    name = f"{NAME} of {model.target!r}"
+    # Its own few samples say less of how leaves differ than the prior that it started from.
+    if earlier and (trait := leaf_trait(model)):
+        with suppress(InputError):
+            leaves = leaf_prior(trait, spectra, wavelengths, quantity)
+            return replace(leaves, name=f"{name} and {leaves.name}", earlier=earlier)
+    return Prior(name, library, True, earlier)
+
+
+def leaf_trait(model: Model) -> str:
+    """The trait of the leaf prior that a model started from; "" if it did not."""
+    return model.predictor.trait if isinstance(model.predictor, PriorPredictor) else ""
 
 
 def can_read(model: Model, wavelengths: Floats) -> bool:

@@ -48,7 +48,7 @@ def estimate(
     if own:
         notes.append(f"These leaves are of {named(own)}, which is left out of the prior for them.")
 
-    results = {}
+    results: dict[str, Floats] = {}
     for trait in UNITS:
         bounded = np.full((3, len(spectra)), np.nan)
         if shows(trait, grid):

@@ -1,10 +1,12 @@
 """Join a prior to a predictor that has seen only a campaign's own rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.prediction.carried import PriorPredictor, growth
+from phytospec.prediction.carried import Carried, Earlier, PriorPredictor, growth
 from phytospec.prediction.predictor import Predictor
 from phytospec.priors.prior import Prior
 from phytospec.priors.update import update
@@ -12,29 +14,55 @@ from phytospec.priors.update import update
 _MOST_SAMPLES = 600
 # With this many samples, and like errors, the campaign's own predictor counts as much as the prior.
 _EVEN_AT = 60
+# The log odds that a trait is on its usual basis.
+_USUAL_BASIS = 3.0
+
+
+class _Corrected(NamedTuple):
+    evidence: float
+    basis: str
+    carried: Carried
+    earlier_slope: float
 
 
 def with_prior(own: Predictor, case: Case, prior: Prior) -> PriorPredictor:
     """Correct the prior with the case's values, and average it with `own`."""
     spectra, y = _samples(case)
-    process = prior.process(spectra, case.wavelengths)
+    usual, *others = (
+        _correct(one, prior.earlier, spectra, case.wavelengths, y) for one in (prior, *prior.others)
+    )
+    best = max([usual, *others], key=lambda one: one.evidence + _USUAL_BASIS * (one is usual))
+    return PriorPredictor(
+        **{name: getattr(own, name) for name in Predictor.model_fields},
+        carried=best.carried,
+        prior_weight=_EVEN_AT / (_EVEN_AT + len(y)),
+        trait=prior.trait,
+        basis=best.basis,
+        earlier=prior.earlier,
+        earlier_slope=best.earlier_slope,
+    )
+
+
+def _correct(
+    prior: Prior, earlier: Earlier | None, spectra: Floats, wavelengths: Floats, y: Floats
+) -> _Corrected:
+    process = prior.process(spectra, wavelengths)
     link, points = process.library.link, process.embedding.points(spectra)
     expected = link.values(process.scores(points))
     # Only amounts have errors that grow with them.
     usual = float(np.median(expected)) if link.root != 1 else 0.0
     slope = _unit_ratio(y, expected, prior)
     unit = slope * link.spread * link.root * usual ** (1 - 1 / link.root)
-    sources = [expected, prior.earlier.predict(spectra)] if prior.earlier else [expected]
+    sources, to_library = [expected], 1.0
+    if earlier:
+        predicted = earlier.predict(spectra)
+        if not prior.is_users_own:
+            to_library = 1 / _unit_ratio(predicted, expected, prior)
+        sources.append(to_library * predicted)
     covariance = process.covariance(points)
     found = update(y, np.column_stack(sources), covariance, growth(expected, usual), slope, unit)
-    odds = len(y) / _EVEN_AT
-    return PriorPredictor(
-        **{name: getattr(own, name) for name in Predictor.model_fields},
-        carried=process.carry(points, found.weights, usual, found.offset, found.slopes[0]),
-        prior_weight=1 / (1 + odds),
-        earlier=prior.earlier,
-        earlier_slope=found.slopes[1:].sum(),
-    )
+    carried = process.carry(points, found.weights, usual, found.offset, found.slopes[0])
+    return _Corrected(found.evidence, prior.basis, carried, to_library * found.slopes[1:].sum())
 
 
 def _samples(case: Case) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """The leaf prior that ships with phytospec: synthetic leaves of public campaigns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
@@ -69,9 +69,18 @@ class Leaves:
         with path.open("wb") as file:
             np.savez_compressed(file, **vars(self) | {"spectra": steps})
 
-    def library(self, trait: str, without: tuple[str, ...] = ()) -> Library:
-        """The leaves that have a trait, of no campaign so many that it outweighs the others."""
-        values = self.traits[:, list(UNITS).index(trait)]
+    def by_basis(self, trait: str) -> dict[str, Floats]:
+        """A trait's values as in `UNITS`, then on any other basis on which labs report it."""
+        lma, nitrogen, chlorophyll, water = self.traits.T
+        return {
+            "lma": {"per area": lma},
+            "nitrogen": {"per dry mass": nitrogen, "per area": nitrogen * lma},
+            "chlorophyll": {"per area": chlorophyll, "per dry mass": chlorophyll / lma},
+            "water": {"per area": water, "per fresh mass": water / (water + lma)},
+        }[trait]
+
+    def library(self, values: Floats, without: tuple[str, ...] = ()) -> Library:
+        """The leaves that have a value, of no campaign so many that it outweighs the others."""
         rows = np.concatenate(
             [
                 np.flatnonzero(np.isfinite(values) & (self.campaigns == number))[:_MOST_A_CAMPAIGN]
@@ -130,8 +139,12 @@ def leaf_prior(
 @lru_cache(maxsize=len(UNITS))
 def prior_without(trait: str, campaigns: tuple[str, ...]) -> Prior:
     """The prior for a trait, from all campaigns but these."""
-    library = shipped().library(trait, campaigns)
-    if not len(library.values):
-        raise InputError(f"these are the very leaves that {NAME} for {trait} was made from")
     lacking = f", without {named(campaigns)}, whose leaves these are" * bool(campaigns)
-    return Prior(f"{NAME} for {trait}{lacking}", library)
+    name, leaves = f"{NAME} for {trait}{lacking}", shipped()
+    usual, *others = (
+        Prior(name, leaves.library(values, campaigns), trait=trait, basis=basis)
+        for basis, values in leaves.by_basis(trait).items()
+    )
+    if not len(usual.library.values):
+        raise InputError(f"these are the very leaves that {NAME} for {trait} was made from")
+    return replace(usual, others=tuple(one for one in others if len(one.library.values)))

@@ -35,12 +35,19 @@ class Prior:
         very differently. The leaf prior serves any unit, and has seen many instruments.
     earlier : Earlier or None
         That model, if it can read the new spectra.
+    trait, basis : str
+        The leaf prior's trait, if the library is of that, and what it is measured per.
+    others : tuple of Prior
+        The same trait on other bases. Lab values show which is theirs.
     """
 
     name: str
     library: Library = field(repr=False)
     is_users_own: bool = False
     earlier: Earlier | None = field(default=None, repr=False)
+    trait: str = ""
+    basis: str = ""
+    others: tuple["Prior", ...] = field(default=(), repr=False)
     _readings: dict[tuple[bytes, float], Reading] = field(
         default_factory=dict, init=False, repr=False
     )

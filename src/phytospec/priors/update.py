@@ -29,14 +29,14 @@ class Update:
     ----------
     slopes : (n_sources,)
     weights : (n_samples, n_growths)
-    squared_error : float
-        The mean, with each sample left out in turn.
+    evidence : float
+        The log marginal likelihood, but for a constant.
     """
 
     offset: float
     slopes: Floats
     weights: Floats
-    squared_error: float
+    evidence: float
 
 
 def update(
@@ -66,32 +66,32 @@ def update(
         beliefs.append((0, spread / (mean.std() or np.inf), spread, _ODDS_OF_NO_USE))
         for likely_slope, doubt, scale, odds in beliefs:
             line = np.column_stack([np.full(len(y), 10 * spread), doubt * mean])
-            evidence, shifts, duals, left_out = _condition(
+            evidence, shifts, duals = _condition(
                 (y - y.mean() - likely_slope * mean) / sizes,
                 line / sizes[:, None],
                 vectors,
                 scale**2 * variances,
             )
-            evidences.append(evidence + np.log(odds) - np.log(sizes).sum())
+            evidences.append(evidence + np.log(odds / len(mixes)) - np.log(sizes).sum())
             slopes = np.outer(likely_slope + doubt * shifts[:, 1], mix)
             offsets = y.mean() + 10 * spread * shifts[:, 0] - slopes @ centre
             weights = (scale**2 * _AMPLITUDES * duals)[:, :, None] * np.eye(growth.shape[1])[way]
-            guesses.append((offsets, slopes, weights, ((left_out * sizes) ** 2).mean(axis=1)))
+            guesses.append((offsets, slopes, weights))
     shares = np.exp(np.concatenate(evidences) - np.max(evidences))
-    offset, slopes, weights, squared_error = (
+    offset, slopes, weights = (
         np.average(np.concatenate(part), axis=0, weights=shares)
         for part in zip(*guesses, strict=True)
     )
-    return Update(float(offset), slopes, weights, float(squared_error))
+    return Update(float(offset), slopes, weights, float(np.max(evidences) + np.log(shares.sum())))
 
 
 def _condition(
     y: Floats, line: Floats, vectors: Floats, variances: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     """Condition on `y`, whose covariance is ``line @ line.T`` plus one with these eigenvectors.
 
-    For each row of eigenvalues in `variances`, return the log evidence, the line's coefficients,
-    the dual weights and the leave-one-out errors. Woodbury's identity keeps the line apart.
+    For each row of eigenvalues in `variances`, return the log evidence, the line's coefficients
+    and the dual weights. Woodbury's identity keeps the line apart.
     """
     line, y = vectors.T @ line, vectors.T @ y
     scaled = line / variances[:, :, None]
@@ -100,6 +100,4 @@ def _condition(
     shifts = np.einsum("gij,gj->gi", inverse, y @ scaled)
     duals = (y - shifts @ line.T) / variances
     evidence = -(duals @ y + np.log(variances).sum(axis=1) + np.linalg.slogdet(inner)[1]) / 2
-    duals, scaled = duals @ vectors.T, vectors @ scaled
-    diagonal = (1 / variances) @ (vectors**2).T - ((scaled @ inverse) * scaled).sum(axis=2)
-    return evidence, shifts, duals, duals / np.maximum(diagonal, 1e-300)
+    return evidence, shifts, duals @ vectors.T

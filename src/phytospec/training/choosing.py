@@ -80,7 +80,8 @@ def choose(
 
 def most_telling(covariance: Floats, count: int) -> Rows:
     """Pick rows one by one, each for the greatest fall in the summed posterior variance."""
-    covariance, chosen = covariance.copy(), []
+    covariance = covariance.copy()
+    chosen: list[int] = []
     for _ in range(count):
         noisy = np.diag(covariance) + _NOISE
         gains = np.einsum("ij,ij->i", covariance, covariance) / noisy

@@ -1,6 +1,5 @@
 """The methods that a prior adds to a comparison, kept from the samples that each fold holds out."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
@@ -15,14 +14,12 @@ from phytospec.evaluation.folds import Fold
 from phytospec.evaluation.methods import Method, Step
 from phytospec.io.wording import counted, named
 from phytospec.prediction.model import Model
-from phytospec.priors.earlier import can_read, own_spectra, rescans
+from phytospec.priors.earlier import can_read, leaf_trait, own_spectra, rescans
 from phytospec.priors.leaves import leaf_prior
-from phytospec.priors.prior import Prior
 from phytospec.priors.sources import prior_for
 from phytospec.priors.traits import trait_like
 from phytospec.spectra import Spectra
 from phytospec.training.estimators import SpectralRegressor
-from phytospec.training.stack import fit_stack
 from phytospec.validation.splits import Rows
 
 WITH_PRIOR, UNCHANGED = "prior", "earlier model"
@@ -78,9 +75,9 @@ def prior_methods(source: str | Model, case: Case, notes: list[str]) -> list[Met
             f"The earlier model was trained on the samples of {ids}. In each fold it is fitted "
             "again without those that are held out."
         )
-        kept = _by_fold(source, prior, twins)
-        step = replace(step, given=lambda fold: {"prior": kept(fold)[0]})
-        old = replace(old, given=lambda fold: {"model": kept(fold)[1]})
+        kept = _Forgetting(source, twins).model
+        step = replace(step, given=lambda fold: {"prior": kept(fold)})
+        old = replace(old, given=lambda fold: {"model": kept(fold)})
     elif source.values is None:
         notes.append(
             "The earlier model's file does not list its samples. If any of these is one of them, "
@@ -108,34 +105,31 @@ def suggestions(case: Case) -> list[str]:
     ]
 
 
-def _by_fold(
-    model: Model, prior: Prior, twins: list[Rows]
-) -> Callable[[Fold], tuple[Prior, Model]]:
-    """A function that gives a fold's prior and model, which know none of its held-out samples."""
-    made: dict[bytes, tuple[Prior, Model]] = {}
+class _Forgetting:
+    """Gives each fold an earlier model that knows none of its held-out samples."""
 
-    def of_fold(fold: Fold) -> tuple[Prior, Model]:
-        hidden = np.unique(np.concatenate([fold.test[:0], *(twins[row] for row in fold.test)]))
-        if hidden.tobytes() not in made:
-            made[hidden.tobytes()] = (
-                _without(model, prior, hidden) if len(hidden) else (prior, model)
-            )
-        return made[hidden.tobytes()]
+    def __init__(self, model: Model, twins: list[Rows]) -> None:
+        self.twins = twins
+        self.models = {frozenset[int](): model}
 
-    return of_fold
+    def model(self, fold: Fold) -> Model:
+        hidden = frozenset(int(twin) for row in fold.test for twin in self.twins[row])
+        if hidden not in self.models:
+            self.models[hidden] = _without(self.models[frozenset()], list(hidden))
+        return self.models[hidden]
 
 
-def _without(model: Model, prior: Prior, hidden: Rows) -> tuple[Prior, Model]:
+def _without(model: Model, hidden: list[int]) -> Model:
+    """The model fitted again on its other samples, without any model that it started from."""
     own = own_spectra(model)
     assert own is not None
-    library = prior.library.take(np.flatnonzero(~np.isin(own[1], hidden)))
-    if len(np.unique(library.values)) < 4:
+    kept = ~np.isin(own[1], hidden)
+    spectra = own[0][kept]
+    # A file of format 1 has no lab values.
+    values = model.outputs(spectra)[:, 0] if model.values is None else model.values[own[1][kept]]
+    if len(np.unique(values)) < 4:
         raise InputError("without a fold's samples the earlier model has too few; add folds")
     bands = model.wavelengths if model.has_wavelengths else None
+    again = SpectralRegressor(wavelengths=bands, screen=False, prior=leaf_trait(model) or None)
     # Scans that share a lab value are taken for one sample.
-    predictor = fit_stack(Case.of(library.spectra, library.values, library.values, bands))
-    earlier = prior.earlier and prior.earlier.model_copy(update={"predictor": predictor})
-    return (
-        replace(prior, library=library, earlier=earlier),
-        model.model_copy(update={"predictor": predictor}),
-    )
+    return model.model_copy(update={"predictor": again.fit(spectra, values, values).predictor_})

@@ -89,10 +89,11 @@ def _describe_model(part: Part, finding: Finding, model: Model, held_out: pd.Dat
         f"The baseline uses {finding.fitted('baseline')[-1].n_components_} components.",
     )
     if isinstance(predictor := model.predictor, PriorPredictor):
+        basis = f" They were taken for {predictor.trait} {predictor.basis}." * bool(predictor.basis)
         part.text(
             "Its prior",
             f"The prior, corrected by these lab values, has {predictor.prior_weight:.0%} of the "
-            "weight. The members below, which saw these rows alone, share the rest.",
+            f"weight.{basis} The members below, which saw these rows alone, share the rest.",
         )
     if model.predictor:
         members = tables.members(model, model.predictor)
