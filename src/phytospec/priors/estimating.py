@@ -34,7 +34,7 @@ def estimate(
     -------
     table : DataFrame
         The metadata; `lma`, `lma_lower`, `lma_upper` and so on, in `UNITS`; and `outside_domain`
-        for a spectrum that is incomplete or no fresh leaf's, and so has no estimate.
+        for a spectrum that is unlike a fresh green leaf's, or incomplete and so has no estimate.
     notes : list of str
     """
     spectra = spectra_from(spectra, wavelengths)
@@ -42,8 +42,6 @@ def estimate(
     values, leaves = whole.values, shipped()
     grid = whole.wavelengths if whole.has_wavelengths else None
     grid = require_fresh_leaves(values, grid, whole.quantity, leaves.whole)
-    are_leaves = are_fresh_leaves(values, grid, leaves.whole)
-    rows, values = rows[are_leaves], values[are_leaves]
     own, notes = leaves.campaigns_among(values, grid), []
     if own:
         notes.append(f"These leaves are of {named(own)}, which is left out of the prior for them.")
@@ -59,12 +57,14 @@ def estimate(
         else:
             notes.append(f"There is no estimate of {trait}, which these bands do not show.")
         results |= dict(zip((trait, f"{trait}_lower", f"{trait}_upper"), bounded, strict=True))
-    outside = ~np.isin(np.arange(len(spectra)), rows)
-    if outside.any():
-        notes.append(
-            f"No estimate for {spectra_count(outside.sum())} with missing bands, or unlike any "
-            f"fresh leaf: {named(spectra.meta['id'][outside])}."
-        )
+    ids, outside = spectra.meta["id"].to_numpy(), np.ones(len(spectra), dtype=bool)
+    outside[rows] = ~are_fresh_leaves(values, grid, leaves.whole)
+    if len(lacking := np.delete(ids, rows)):
+        count = spectra_count(len(lacking))
+        notes.append(f"No estimate for {count} with missing bands: {named(lacking)}.")
+    if len(odd := ids[rows][outside[rows]]):
+        count = f"{spectra_count(len(odd))} ({named(odd)})"
+        notes.append(f"Unlike fresh green leaves, and so not to be trusted: {count}.")
     return beside(spectra.meta, pd.DataFrame(results).assign(outside_domain=outside)), notes
 
 

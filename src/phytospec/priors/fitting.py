@@ -12,8 +12,8 @@ from phytospec.priors.prior import Prior
 from phytospec.priors.update import update
 
 _MOST_SAMPLES = 600
-# With this many samples, and like errors, the campaign's own predictor counts as much as the prior.
-_EVEN_AT = 60
+# With this many samples, the campaign's own predictor counts as much as the prior.
+_EVEN_AT = 80
 # The log odds that a trait is on its usual basis.
 _USUAL_BASIS = 3.0
 

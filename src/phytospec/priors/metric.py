@@ -12,7 +12,7 @@ from phytospec.grid import resample
 from phytospec.prediction.carried import N_BLOCKS, Embedding, Shapes
 from phytospec.priors.library import Library
 
-_STEP_NM = 10
+_STEP_NM = 20
 _FEWEST_CENTRES, _MOST_CENTRES = 40, 200
 _DIMENSIONS = 96
 _USUAL_COMPONENTS = 30
@@ -91,7 +91,7 @@ def shared_bands(known: Floats, wavelengths: Floats) -> NDArray[np.bool_]:
 
 
 def shapes_for(spectra: Floats, known: Floats, wavelengths: Floats) -> Shapes:
-    """Windows about 10 nm apart, on the `wavelengths` that `spectra`, on `known` ones, cover."""
+    """Windows about 20 nm apart, on the `wavelengths` that `spectra`, on `known` ones, cover."""
     shared = wavelengths[shared_bands(known, wavelengths)]
     span = shared[-1] - shared[0]
     step = np.clip(_STEP_NM, span / _MOST_CENTRES, span / _FEWEST_CENTRES)

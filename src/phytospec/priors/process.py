@@ -16,10 +16,10 @@ from phytospec.prediction.predictor import in_blocks, matern
 from phytospec.priors.library import Library
 
 # Variances of scores: f's linear part beside a Matérn part of 1, g's parts, and the noise.
-_LINEAR, _OWN_SHAPE, _OWN_OFFSET, _NOISE = 0.5, 0.15, 0.3, 0.1
+_LINEAR, _OWN_SHAPE, _OWN_OFFSET, _NOISE = 0.7, 0.15, 1.0, 0.2
 # A new campaign's own Matérn part, beside the doubt that remains about f.
 _NEW_CURVE = 0.05
-_SQUARED_LENGTH = 4.0
+_SQUARED_LENGTH = 10.0
 
 
 def kernel(points: Floats, others: Floats) -> Floats:

@@ -13,7 +13,7 @@ from phytospec.arrays import Floats
 
 # The process's variance and the noise's standard deviation, in the library's spread of scores.
 _AMPLITUDES, _NOISES = (
-    grid.reshape(-1, 1) for grid in np.meshgrid([0.15, 0.5, 1.5, 5, 15], np.geomspace(0.03, 1, 8))
+    grid.reshape(-1, 1) for grid in np.meshgrid([0.3, 1, 3, 10, 30], np.geomspace(0.04, 1, 8))
 )
 # How far the slope may stray, as a share of that expected.
 _SLOPE_DOUBTS = (0.08, 0.3)

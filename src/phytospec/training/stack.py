@@ -37,6 +37,8 @@ _WIDE, _NARROW = 8.0, 2.0
 # How many held-out RMSEs a member may stray from the weighted median.
 _MAX_DEVIATION = 2.0
 _SMALLEST_WEIGHT = 0.005
+# A coarse window has this many times fewer features, and so is smoothed as much more.
+_COARSER = 3
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def candidates_for(data: Case) -> Iterator[Candidate]:
         for position in range(2 * parts - 1):
             start, stop = (n_bands * edge // (2 * parts) for edge in (position, position + 2))
             window = window_of(data, start, stop, MAX_FEATURES // parts, floor)
-            yield from _window_candidates(window, is_whole=parts == 1)
+            yield from _window_candidates(window, parts, has_twin=floor != floors[-1])
 
 
 def window_of(data: Case, start: int, stop: int, most_features: int, floor: float | None) -> Window:
@@ -151,15 +153,24 @@ def log_floor(spectra: Floats) -> float | None:
     return 0.02 * float(np.median(spectra)) if np.mean(spectra > 0) >= 0.95 else None
 
 
-def _window_candidates(plain: Window, is_whole: bool) -> Iterator[Candidate]:
-    def window(derivative: int, snv: bool) -> Window:
-        return plain.model_copy(update={"derivative": derivative, "snv": snv})
+def _window_candidates(plain: Window, parts: int, has_twin: bool) -> Iterator[Candidate]:
+    """`has_twin` says that the same bands are also read as log(1/value)."""
 
-    has_shape = plain.n_features >= 4
+    def window(derivative: int, snv: bool, coarse: bool = False) -> Window:
+        n_features = max(plain.n_features // _COARSER, 4) if coarse else plain.n_features
+        changes = {"derivative": derivative, "snv": snv, "n_features": n_features}
+        return plain.model_copy(update=changes)
+
+    has_shape, is_whole = plain.n_features >= 4, parts == 1
     yield Candidate(plain, standardise=False, squared_length=None)
-    if has_shape:
+    if has_shape and has_twin and not is_whole:
+        # Slopes on the two scales say much the same, so these are smoothed more instead.
+        yield Candidate(window(1, snv=True, coarse=True))
+    elif has_shape:
         yield Candidate(window(1, snv=False))
         yield Candidate(window(1, snv=True))
+    if parts <= 2 and plain.n_features >= 4 * _COARSER:
+        yield Candidate(window(2, snv=True, coarse=True))
     if is_whole:
         yield Candidate(plain)
         yield Candidate(plain, linear=False, squared_length=_NARROW)
@@ -250,7 +261,7 @@ def stacking_weights(errors: Floats, n_groups: int) -> Floats:
 def _lean_on_baseline(weights: Floats, errors: Floats, n_samples: int) -> Floats:
     """Among many members some look good by luck, so few rows must show a clear gain to count."""
     stacked, baseline = np.mean(np.tensordot(weights, errors, 1) ** 2), np.mean(errors[0] ** 2)
-    share = min(20 / n_samples, 0.5) * (stacked / baseline if stacked < baseline else 1)
+    share = min(8 / n_samples, 0.5) * (stacked / baseline if stacked < baseline else 1)
     weights = weights * (1 - share)
     weights[0] += share
     return weights
