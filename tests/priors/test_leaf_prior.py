@@ -74,6 +74,16 @@ def test_the_unit_and_percent_change_nothing(leaves, unit, scale):
     assert rmse(usual, y[8:]) < 0.3 * y.std()
 
 
+def test_the_lab_values_show_their_basis(leaves):
+    data = leaves(60, grid=np.arange(500.0, 2400, 20))
+    X, water = data.values, data.meta["water"].to_numpy()
+    share = 100 * water / (water + data.meta["lma"].to_numpy())
+    for y, basis in ((water, "per area"), (share, "per fresh mass")):
+        fit = SpectralRegressor(wavelengths=data.wavelengths, prior="water").fit(X[:10], y[:10])
+        assert fit.predictor_.basis == basis
+        assert rmse(fit.predict(X[10:]), y[10:]) < 0.4 * y.std()
+
+
 def test_a_prior_gives_shuffled_values_no_skill_and_does_little_harm(leaves):
     data, errors = leaves(100), []
     X, grid = data.values, data.wavelengths

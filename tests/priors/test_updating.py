@@ -37,14 +37,14 @@ def test_five_values_carry_a_model_to_another_instrument(leaves, earlier):
     assert ours < 0.5 * unchanged
 
 
-@pytest.mark.parametrize("known_by", ["id", "value"])
-def test_rescanned_samples_do_not_leak_through_the_earlier_model(leaves, known_by):
+@pytest.mark.parametrize(("known_by", "start"), [("id", None), ("value", None), ("id", TRAIT)])
+def test_rescanned_samples_do_not_leak_through_the_earlier_model(leaves, known_by, start):
     old = leaves(24)
     # Only a model that has seen a sample can know this target, and this one can read it back.
     rng = np.random.default_rng(0)
     old.meta[TRAIT] = rng.uniform(10, 50, 24)
     old.values[:] += rng.normal(0, 0.02, old.values.shape)
-    model = compare(old, TRAIT, papers=(), folds=2).model
+    model = compare(old, TRAIT, papers=(), folds=2, prior=start).model
     again = replace(old, values=1.02 * old.values, meta=old.meta.copy())
     if known_by == "id":
         again.meta[TRAIT] += rng.normal(0, 0.3, 24)
@@ -66,6 +66,7 @@ def test_ids_that_repeat_in_a_new_season_are_no_rescans(leaves, earlier):
 def test_a_saved_model_needs_nothing_of_the_release_that_made_it(leaves, tmp_path, monkeypatch):
     first = compare(leaves(12), TRAIT, group="id", prior=TRAIT, folds=2).model
     second = compare(leaves(10, seed=4), TRAIT, group="id", prior=first, folds=2).model
+    assert second.predictor.trait == TRAIT
     X = leaves(20, seed=5).values
     expected = [model.outputs(X) for model in (first, second)]
     monkeypatch.setattr(leaf_file, "shipped", None)

@@ -88,7 +88,7 @@ def _distances(spectra: Floats, wavelengths: Floats, leaves: Library) -> Floats:
     """Each spectrum's relative distance from the nearest leaf, under any usual gain."""
     spectra = spectra / scale_of(spectra, wavelengths, leaves, NAME)
     leaves = leaves.covering(wavelengths)
-    shapes = shapes_for(leaves.spectra, leaves.wavelengths, wavelengths)
+    shapes = shapes_for(leaves.spectra, leaves.wavelengths, wavelengths, leaves.grain)
     levels = slice(len(shapes.centres))
     known = leaves.spectra @ filters_on(shapes, leaves.wavelengths)[:, levels]
     sizes = (known**2).sum(axis=1)

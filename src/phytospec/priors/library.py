@@ -2,13 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from phytospec.arrays import Floats
 from phytospec.prediction.carried import Link
 from phytospec.validation.splits import Rows
+
+
+class Grain(NamedTuple):
+    """How closely a library is followed: the windows' spacing, and the process's settings."""
+
+    step_nm: float
+    squared_length: float
+    noise: float
+
+
+# Campaigns disagree in fine detail, which one lab and one instrument can still be trusted with.
+ONE_CAMPAIGN, SEVERAL_CAMPAIGNS = Grain(10, 4.0, 0.05), Grain(20, 10.0, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,10 @@ class Library:
         root = 3 if self.values.min() >= 0 and self.values.any() else 1
         rooted = self.values ** (1 / root)
         return Link(root=root, mean=rooted.mean(), spread=rooted.std() or 1)
+
+    @property
+    def grain(self) -> Grain:
+        return SEVERAL_CAMPAIGNS if np.ptp(self.campaigns) else ONE_CAMPAIGN
 
     @property
     def scores(self) -> Floats:

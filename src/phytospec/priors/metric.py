@@ -10,9 +10,8 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from phytospec.arrays import Floats
 from phytospec.grid import resample
 from phytospec.prediction.carried import N_BLOCKS, Embedding, Shapes
-from phytospec.priors.library import Library
+from phytospec.priors.library import Grain, Library
 
-_STEP_NM = 20
 _FEWEST_CENTRES, _MOST_CENTRES = 40, 200
 _DIMENSIONS = 96
 _USUAL_COMPONENTS = 30
@@ -48,7 +47,7 @@ class Metric:
 
     @classmethod
     def of(cls, library: Library, wavelengths: Floats) -> Self:
-        shapes = shapes_for(library.spectra, library.wavelengths, wavelengths)
+        shapes = shapes_for(library.spectra, library.wavelengths, wavelengths, library.grain)
         filters = filters_on(shapes, library.wavelengths)
         raw = shapes.of_lines(library.spectra @ filters)
         mean, spread = raw.mean(axis=0), spread_of(raw)
@@ -90,11 +89,11 @@ def shared_bands(known: Floats, wavelengths: Floats) -> NDArray[np.bool_]:
     return np.isfinite(resample(np.zeros(len(known)), known, wavelengths))
 
 
-def shapes_for(spectra: Floats, known: Floats, wavelengths: Floats) -> Shapes:
-    """Windows about 20 nm apart, on the `wavelengths` that `spectra`, on `known` ones, cover."""
+def shapes_for(spectra: Floats, known: Floats, wavelengths: Floats, grain: Grain) -> Shapes:
+    """Evenly spaced windows on the `wavelengths` that `spectra`, on `known` ones, cover."""
     shared = wavelengths[shared_bands(known, wavelengths)]
     span = shared[-1] - shared[0]
-    step = np.clip(_STEP_NM, span / _MOST_CENTRES, span / _FEWEST_CENTRES)
+    step = np.clip(grain.step_nm, span / _MOST_CENTRES, span / _FEWEST_CENTRES)
     step = max(step, *(np.median(np.diff(grid)) for grid in (shared, known)))
     centres = shared
     if len(shared) > _FEWEST_CENTRES:

@@ -13,6 +13,7 @@ from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.prediction.frames import beside
 from phytospec.priors.inputs import complete_rows, spectra_from
+from phytospec.priors.library import ONE_CAMPAIGN
 from phytospec.priors.metric import shapes_for, spread_of
 from phytospec.priors.process import kernel
 from phytospec.priors.sources import prior_for
@@ -94,9 +95,11 @@ def most_telling(covariance: Floats, count: int) -> Rows:
 def _covariance(values: Floats, spectra: Spectra, choice: Any) -> Floats:
     grid = spectra.wavelengths
     if choice is None:
-        features = shapes_for(values, grid, grid).features(values) if len(grid) > 1 else values
+        features = values
+        if len(grid) > 1:
+            features = shapes_for(values, grid, grid, ONE_CAMPAIGN).features(values)
         points = (features - features.mean(axis=0)) / spread_of(features) / features.shape[1] ** 0.5
-        return kernel(points, points) + _OFFSET
+        return kernel(points, points, ONE_CAMPAIGN) + _OFFSET
     prior = prior_for(choice, values, grid if spectra.has_wavelengths else None, spectra.quantity)
     process = prior.process(values, grid)
     points = process.embedding.points(values)

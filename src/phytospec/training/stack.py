@@ -157,19 +157,20 @@ def _window_candidates(plain: Window, parts: int, has_twin: bool) -> Iterator[Ca
     """`has_twin` says that the same bands are also read as log(1/value)."""
 
     def window(derivative: int, snv: bool, coarse: bool = False) -> Window:
-        n_features = max(plain.n_features // _COARSER, 4) if coarse else plain.n_features
+        n_features = plain.n_features // _COARSER if coarse else plain.n_features
         changes = {"derivative": derivative, "snv": snv, "n_features": n_features}
         return plain.model_copy(update=changes)
 
     has_shape, is_whole = plain.n_features >= 4, parts == 1
+    is_fine = plain.n_features >= _COARSER * FEWEST_WINDOW_BANDS
     yield Candidate(plain, standardise=False, squared_length=None)
-    if has_shape and has_twin and not is_whole:
+    if is_fine and has_twin and not is_whole:
         # Slopes on the two scales say much the same, so these are smoothed more instead.
         yield Candidate(window(1, snv=True, coarse=True))
     elif has_shape:
         yield Candidate(window(1, snv=False))
         yield Candidate(window(1, snv=True))
-    if parts <= 2 and plain.n_features >= 4 * _COARSER:
+    if is_fine and parts <= 2:
         yield Candidate(window(2, snv=True, coarse=True))
     if is_whole:
         yield Candidate(plain)
