@@ -5,11 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import eigsh
 from sklearn.utils.extmath import svd_flip
 
 from phytospec.arrays import Floats, Indices
+from phytospec.pls.paths import shorten_paths
 
 _EIGENVALUE_FLOOR = 1e-12
 _MAX_ROWS_FOR_DENSE_SOLVER = 600
@@ -39,17 +40,27 @@ def _bridges(lengths: Floats, components: Indices) -> tuple[Indices, Indices]:
 def _shortest_paths(edges: Edges, n_neighbors: int) -> tuple[Floats, int]:
     """Return the geodesic distances, and how many pieces the neighbour graph fell into."""
     n_samples = len(edges.lengths)
-
-    def graph(starts: Indices, ends: Indices) -> sparse.csr_array:
-        return sparse.csr_array((edges.lengths[starts, ends], (starts, ends)), edges.lengths.shape)
-
     # Each spectrum is its own nearest, or ties with a duplicate.
     starts = np.repeat(np.arange(n_samples), n_neighbors + 1)
     ends = edges.nearest_first[:, : n_neighbors + 1].ravel()
-    n_pieces, components = connected_components(graph(starts, ends), directed=False)
-    if n_pieces > 1:
+    paths = _paths_along(edges.lengths, starts, ends)
+    pieces, components = np.unique(np.isfinite(paths).argmax(axis=1), return_inverse=True)
+    if len(pieces) > 1:
         starts, ends = np.hstack([(starts, ends), _bridges(edges.lengths, components)])
-    return dijkstra(graph(starts, ends), directed=False), n_pieces
+        paths = _paths_along(edges.lengths, starts, ends)
+    return paths, len(pieces)
+
+
+def _paths_along(lengths: Floats, starts: Indices, ends: Indices) -> Floats:
+    if len(lengths) > _MAX_ROWS_FOR_DENSE_SOLVER:
+        graph = sparse.csr_array((lengths[starts, ends], (starts, ends)), lengths.shape)
+        return dijkstra(graph, directed=False)
+    paths = np.full(lengths.shape, np.inf)
+    paths[starts, ends] = lengths[starts, ends]
+    paths = np.minimum(paths, paths.T, order="C")
+    np.fill_diagonal(paths, 0)
+    shorten_paths(paths)
+    return paths
 
 
 def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import (
     check_is_fitted,
     check_random_state,
@@ -16,6 +15,7 @@ from sklearn.utils.validation import (
 
 from phytospec.arrays import Floats, Indices
 from phytospec.embedding.limit import check_size
+from phytospec.pls.problem import ratio
 from phytospec.pls.ties import first_lowest
 
 _MAX_ITERATIONS = 100
@@ -28,8 +28,8 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _closest(cosines: Floats) -> Indices:
-    """Return the first class along the last axis whose cosine is, but for rounding, the largest."""
-    return np.argmax(cosines >= cosines.max(axis=-1, keepdims=True) - _ROUNDING, axis=-1)
+    """Return the first class along axis 1 whose cosine is, but for rounding, the largest."""
+    return np.argmax(cosines >= cosines.max(axis=1, keepdims=True) - _ROUNDING, axis=1)
 
 
 def _seed_centroids(
@@ -55,8 +55,8 @@ def _cluster(
     labels = np.full((n_starts, n_points), -1)
     moving = np.arange(n_starts)
     for _ in range(_MAX_ITERATIONS):
-        cosines = points @ _unit(sums[moving]).reshape(-1, n_dimensions).T
-        assigned = _closest(cosines.reshape(n_points, -1, n_classes)).T
+        cosines = _unit(sums[moving]).reshape(-1, n_dimensions) @ points.T
+        assigned = _closest(cosines.reshape(-1, n_classes, n_points))
         changed = (assigned != labels[moving]).any(axis=1)
         labels[moving] = assigned
         moving = moving[changed]
@@ -71,7 +71,12 @@ def _cluster(
 def _silhouette(angles: Floats, labels: Indices) -> float:
     if not 1 < len(np.unique(labels)) < len(labels):
         return 0.0
-    return float(silhouette_score(angles, labels, metric="precomputed"))
+    _, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    members = own[:, None] == np.arange(len(sizes))
+    sums = angles @ members
+    within = sums[members] / np.maximum(sizes[own] - 1, 1)
+    nearest = np.where(members, np.inf, sums / sizes).min(axis=1)
+    return float(ratio((nearest - within) * (sizes[own] > 1), np.maximum(nearest, within)).mean())
 
 
 class SpectralAngleKMeans(ClusterMixin, BaseEstimator):

@@ -132,9 +132,16 @@ def _run(task: Any, trials: Sequence[Trial], ahead: Results | None, label: str) 
                 continue
             keys = {"case": case.label, "protocol": fold.protocol, "fold": fold.number}
             for name, table in result:
-                pieces[name].append(table.assign(**keys, method=method.name))
-    tables = {name: pd.concat(parts, ignore_index=True) for name, parts in pieces.items()}
+                pieces[name].append((table, keys | {"method": method.name}))
+    tables = {name: _joined(*zip(*parts, strict=True)) for name, parts in pieces.items()}
     return Results(tables, pipelines)
+
+
+def _joined(tables: Sequence[pd.DataFrame], keys: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """Join tables, each with its keys as further columns; adding those one by one is slow."""
+    owners = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    columns = pd.DataFrame(keys).iloc[owners].reset_index(drop=True)
+    return pd.concat(tables, ignore_index=True).assign(**columns)
 
 
 def _steps_ahead(method: Method) -> Steps:
