@@ -10,7 +10,7 @@ import pytest
 from phytospec.cli import main
 from phytospec.datasets.load import dataset_of, load_dataset
 from phytospec.io import read_spectra
-from phytospec.io.writer import write_spectra
+from phytospec.modeling import compare
 
 LEAKS = Path(__file__).parent / "leaks"
 CASES = [
@@ -87,15 +87,11 @@ def test_the_same_designs_without_nesting_are_left_as_they_are(make_design):
     assert np.mean(merged) <= 0.02
 
 
-def test_compare_on_designs_claims_little_skill_and_refuses_none(make_design, tmp_path):
-    small = (seed for seed in range(2000, 2200) if len(make_design(seed).objects) <= 72)
-    claims = []
-    for number, seed in zip(range(15), small, strict=False):
-        for nested in (True, False) if number < 4 else (True,):
-            path = tmp_path / f"{seed}-{nested}.csv"
-            write_spectra(make_design(seed, nested).spectra, path)
-            claim = claims_skill(path, "y", path.with_suffix(""))
-            if nested:
-                claims.append(claim)
-    assert len(claims) == 15
-    assert np.mean(claims) <= 0.07
+def test_compare_on_designs_claims_little_skill_and_refuses_none(make_design):
+    def has_skill(seed, nested):
+        return compare(make_design(seed, nested).spectra, "y", papers=()).findings[0].has_skill
+
+    seeds = [seed for seed in range(2000, 2100) if len(make_design(seed).objects) <= 72][:15]
+    assert len(seeds) == 15
+    assert np.mean([has_skill(seed, nested=True) for seed in seeds]) <= 0.07
+    assert sum(has_skill(seed, nested=False) for seed in seeds[:4]) <= 1
