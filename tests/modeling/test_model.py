@@ -29,6 +29,14 @@ def test_format_1_models_predict_as_when_they_were_saved(name):
     assert_frame_equal(table.iloc[:, : saved.shape[1]], saved, check_dtype=False)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ["targets", "pipeline", "prior"])
+def test_format_2_models_predict_as_when_they_were_saved(name):
+    table, _ = load_model(SAVED / f"format-2-{name}").predict(read_spectra(SAVED / "spectra.csv"))
+    saved = pd.read_csv(SAVED / f"format-2-{name}.csv", keep_default_na=False)
+    assert_frame_equal(table[saved.columns], saved, check_dtype=False)
+
+
 def test_saving_changes_no_prediction(regression, leaves, tmp_path):
     save_model(regression.model, tmp_path / "model")
     new = leaves(5, seed=1)

@@ -158,6 +158,13 @@ def test_evaluate_scores_training_rows_apart(leaves, method):
     assert scored.figures["n_samples"] == 20
 
 
+def test_evaluate_knows_the_rows_of_the_model_that_was_updated(leaves):
+    spectra = leaves(50)
+    first = compare(spectra.take(np.arange(30)), "trait", **QUICK).model
+    model = compare(spectra.take(np.arange(30, 40)), "trait", prior=first, **QUICK).model
+    assert list(evaluate(model, spectra).table["in_training"]) == [True] * 40 + [False] * 10
+
+
 def test_a_model_fitted_on_percent_predicts_files(leaves, tmp_path):
     train, new = leaves(50), leaves(30, seed=1)
     found = CompareRegressor(wavelengths=train.wavelengths, papers=(), n_folds=2)

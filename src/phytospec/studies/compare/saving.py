@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from phytospec.arrays import Floats
 from phytospec.datasets.dataset import Dataset
 from phytospec.evaluation.calls import learnt_shares
 from phytospec.evaluation.leaderboard import figures_of
@@ -66,7 +67,7 @@ def model_of(finding: Finding, dataset: Dataset) -> Model:
         domain=finding.domain[0],
         calling=finding.plan.calling,
         shares=learnt_shares(pipeline[-1], case) if case.classes else None,
-        fingerprints=fingerprints_of(inputs),
+        fingerprints=_fingerprints(finding, inputs),
         **parts,
     )
 
@@ -77,6 +78,21 @@ def _samples(finding: Finding) -> dict[str, Any]:
     if finding.saved == WITH_PRIOR and isinstance(prior, Model) and prior.values is not None:
         ids, values = ids + prior.ids, np.append(values, prior.values)
     return {"ids": ids, "values": values}
+
+
+def _fingerprints(finding: Finding, inputs: Floats) -> Floats:
+    """Of the training spectra, then of an earlier model's if it was on the same bands."""
+    case, prior, own = finding.case, finding.plan.prior, fingerprints_of(inputs)
+    if (
+        finding.saved != WITH_PRIOR
+        or not isinstance(prior, Model)
+        or prior.fingerprints is None
+        or prior.values is None
+        or prior.filters is not None
+        or not np.array_equal(prior.wavelengths, case.wavelengths)
+    ):
+        return own
+    return np.vstack([own, prior.fingerprints / prior.percent_factor(case.X, case.quantity)])
 
 
 def _refusals(finding: Finding) -> list[str]:
