@@ -1,19 +1,25 @@
 """What a prior is worth on real campaigns. The leaf prior always lacks the campaign under test."""
 
+import io
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from contextlib import chdir, redirect_stdout
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from phytospec import drawing
+from phytospec.cli import main
 from phytospec.datasets.download import public_file
 from phytospec.datasets.load import load_views
 from phytospec.grid import resample
+from phytospec.io import write_spectra
 from phytospec.modeling import SpectralRegressor, choose, compare, dataset_of, estimate
 from phytospec.parallel import parallel_map
 from phytospec.prediction.predictor import Predictor
@@ -280,6 +286,41 @@ def transfer(arguments: Namespace) -> Iterator[Any]:
     yield ratios.median()
 
 
+def seasons(_: Namespace) -> Iterator[Any]:
+    """the manual's walk-through on Arctic nitrogen: RMSE on the leaves that the lab did not get"""
+    leaves = measured("ngee_arctic", "nitrogen")
+    is_later = leaves.meta["id"].str.endswith("2016").to_numpy()
+    rows: dict[tuple[int, str], Row] = {}
+    with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(io.StringIO()):
+        for season, start in ((1, "nitrogen"), (2, "season1")):
+            pool = leaves.take(np.flatnonzero(is_later == (season == 2)))
+            pool = pool.take(np.sort(split(len(pool), 200, 0)[0]))
+            write_spectra(replace(pool, meta=pool.meta[["id"]]), "scans.csv")
+            _run("estimate scans.csv --out estimate.csv")
+            _run(f"choose scans.csv --count 10 --prior {start} --out chosen.csv")
+            sent = pool.meta["id"].isin(pd.read_csv("chosen.csv")["id"]).to_numpy()
+            pool.meta.loc[sent, ["id", "nitrogen"]].to_csv("lab.csv", index=False)
+            options = f"--labels lab.csv --target nitrogen --prior {start}"
+            _run(f"compare scans.csv {options} --out season{season}")
+            X, y = pool.values, pool.meta["nitrogen"].to_numpy()
+            found = {"estimate": pd.read_csv("estimate.csv")["nitrogen"]}
+            for model in range(1, season + 1):
+                _run(f"predict season{model} scans.csv --out predicted.csv")
+                found[f"season{model}"] = pd.read_csv("predicted.csv")["prediction"]
+            for method in ("preprocessed-pls", "stack"):
+                fit = SpectralRegressor(method, pool.wavelengths).fit(X[sent], y[sent])
+                found[method] = fit.predict(X)
+            errors = {name: rmse(some[~sent], y[~sent]) for name, some in found.items()}
+            rows[season, f"{len(pool)} scans"] = errors | {"spread": y.std()}
+    yield pd.DataFrame(rows).T
+
+
+def _run(command: str) -> None:
+    if main(command.split()):
+        raise SystemExit(f"failed: phytospec {command}")
+
+
 PARTS = {
-    part.__name__: part for part in (prior, cameras, harm, choice, coverage, estimates, transfer)
+    part.__name__: part
+    for part in (prior, cameras, harm, choice, coverage, estimates, transfer, seasons)
 }

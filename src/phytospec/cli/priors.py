@@ -55,15 +55,13 @@ def choose(arguments: argparse.Namespace) -> None:
     """Write the chosen rows, best first."""
     from phytospec.io.wording import counted, named
     from phytospec.output import write_csv
-    from phytospec.priors.sources import source_of
     from phytospec.training import choosing
 
-    prior = arguments.prior and source_of(arguments.prior)
     with claiming_table(arguments, "choose", arguments.prior and Path(arguments.prior)):
         spectra = spectra_in(arguments)
         with about(arguments.data):
             table, notes = choosing.choose(
-                spectra, arguments.count, group=arguments.group, prior=prior
+                spectra, arguments.count, group=arguments.group, prior=arguments.prior
             )
         write_csv(table, arguments.out)
     chosen = f"{counted(len(table), 'row')} of {len(spectra):,} ({named(table['id'])})"

@@ -30,7 +30,8 @@ _MOST_A_CAMPAIGN = 250
 _RED_EDGE_NM = 720
 _MOST_JUDGED = 200
 _PRINT_CENTRES, _PRINT_WIDTH_NM = np.arange(540.0, 761, 20), 12
-_SAME_PRINT = 1e-3
+# Leaves of different campaigns lie at least twice this far apart.
+_SAME_PRINT = 2.5e-3
 
 
 @dataclass(frozen=True, eq=False)

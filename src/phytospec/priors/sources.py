@@ -17,8 +17,11 @@ from phytospec.priors.traits import UNITS
 from phytospec.quantity import Quantity
 
 
-def source_of(choice: Any, target: str = "") -> str | Model:
-    """A trait's name, or the model for a target from a path, a model or a set of models."""
+def source_of(choice: Any, target: str | None = "") -> str | Model:
+    """A trait's name, or the model for a target from a path, a model or a set of models.
+
+    A target of None takes the first of a set.
+    """
     if isinstance(choice, str) and choice.lower() in UNITS:
         return choice.lower()
     if isinstance(choice, str | PathLike):
@@ -31,7 +34,7 @@ def source_of(choice: Any, target: str = "") -> str | Model:
     if not isinstance(choice, Model | ModelSet):
         raise InputError(f"a prior is one of {named(UNITS)}, a model or its path, not {choice!r}")
     models = {model.target: model for model in choice.models}
-    if len(models) == 1:
+    if len(models) == 1 or target is None:
         return choice.models[0]
     if (found := find_name(target, models)) is None:
         raise InputError(f"the earlier model has several targets, so name one: {named(models)}")

@@ -76,6 +76,7 @@ def create_project(folder: Path, studies: Collection[str] = (), preset: str | No
 
 def _draft(draft: Path, left_out: set[str], preset: str | None) -> None:
     scripts = (path.relative_to(BLUEPRINT) for path in files_under(BLUEPRINT / "stages"))
+    scripts = (path for path in scripts if path.stem != "prior")  # it writes into the package
     for path in (*map(Path, _COPIED), *scripts):
         _copy(BLUEPRINT / path, draft / path)
     _copy(BLUEPRINT / "pipeline.mk", draft / "Makefile")

@@ -28,8 +28,8 @@ _AGAINST_BASELINE = {
 }
 
 
+_STRONGER_PLS = "preprocessed-pls"
 _RIVALS = {
-    "preprocessed-pls": "PLS with its preprocessing tuned too",
     "stack": "The stack without the prior",
     UNCHANGED: "The earlier model, unchanged,",
 }
@@ -88,7 +88,7 @@ def summary(finding: Finding) -> list[str]:
     else:
         span = f"{saved['error_low']:.3g} to {saved['error_high']:.3g}"
         rival = (
-            f"tuned PLS, has RMSE {baseline['error']:.3g}, "
+            f"PLS without preprocessing, has RMSE {baseline['error']:.3g}, "
             f"so the ratio is {saved['ratio_to_baseline']:.2f}"
         )
     score = _score(finding, saved, f" (95% interval {span})")
@@ -114,6 +114,13 @@ def summary(finding: Finding) -> list[str]:
             f"With {finding.positive!r} as the positive class, sensitivity is "
             f"{saved['sensitivity']:.1%} and specificity {saved['specificity']:.1%}."
         )
+    if finding.saved != _STRONGER_PLS and _STRONGER_PLS in finding.held_out:
+        pls = finding.row(_STRONGER_PLS)
+        ratio = f", so the ratio is {saved['error'] / pls['error']:.2f}" if pls["error"] else ""
+        found = f"has RMSE {pls['error']:.3g}{ratio}"
+        if case.classes:
+            found = f"reaches {pls['balanced_accuracy']:.1%}"
+        lines.append(f"PLS with tuned preprocessing {found}.")
     if finding.saved != "baseline":
         lines.append(f"The baseline, {rival}: {_AGAINST_BASELINE[saved['versus_baseline']]}.")
     if not case.classes:
