@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,6 +37,17 @@ def test_from_scans_alone_to_a_model_and_its_update(leaves, capsys):
 
     run("estimate scans.csv --out traits.csv")
     assert pd.read_csv("traits.csv")["chlorophyll"].corr(data.meta["chlorophyll"]) > 0.9
+
+
+def test_estimate_stays_light(leaves):
+    write_spectra(leaves(3), "leaves.csv")
+    code = (
+        "import sys; from phytospec.cli import main;"
+        "main('estimate leaves.csv --out e.csv'.split());"
+        "print({'sklearn', 'numba', 'matplotlib', 'tensorflow'} & sys.modules.keys())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.endswith("set()\n")
 
 
 def test_compare_opens_with_the_groups_and_suggests_the_prior(leaves, capsys):

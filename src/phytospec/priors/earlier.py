@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.case import Case
 from phytospec.errors import InputError
 from phytospec.prediction.carried import Earlier, PriorPredictor
@@ -18,7 +18,6 @@ from phytospec.priors.leaves import leaf_prior
 from phytospec.priors.library import Library
 from phytospec.priors.prior import Prior, scale_of
 from phytospec.quantity import Quantity
-from phytospec.validation.splits import Rows
 
 NAME = "the earlier model"
 
@@ -72,7 +71,7 @@ def can_read(model: Model, wavelengths: Floats) -> bool:
     return False
 
 
-def own_spectra(model: Model) -> tuple[Floats, Rows] | None:
+def own_spectra(model: Model) -> tuple[Floats, Indices] | None:
     """A stack's training spectra, and their positions among its `ids` and `values`."""
     if model.pipeline is not None or model.filters is not None or model.predictor is None:
         return None
@@ -82,7 +81,7 @@ def own_spectra(model: Model) -> tuple[Floats, Rows] | None:
     return landmarks, nearest_known(landmarks, known)[0]
 
 
-def rescans(model: Model, case: Case) -> list[Rows]:
+def rescans(model: Model, case: Case) -> list[Indices]:
     """For each row of a case, the positions of the model's samples that are the same sample.
 
     A rescan is another spectrum, so it is known by its lab value, or by its id where the values

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from phytospec.arrays import Indices
 from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths
 from phytospec.spectra import Spectra
-from phytospec.validation.splits import Rows
 
 
 def spectra_from(data: Spectra | ArrayLike, wavelengths: ArrayLike | None) -> Spectra:
@@ -25,7 +25,7 @@ def spectra_from(data: Spectra | ArrayLike, wavelengths: ArrayLike | None) -> Sp
     return Spectra(values, grid, meta, "unknown", wavelengths is not None)
 
 
-def complete_rows(spectra: Spectra) -> tuple[Rows, Spectra]:
+def complete_rows(spectra: Spectra) -> tuple[Indices, Spectra]:
     """The rows that have every band which nearly all have, and those rows on those bands."""
     known = np.isfinite(spectra.values)
     filled = known[known.any(axis=1)]

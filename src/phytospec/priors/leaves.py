@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError, suggestion
 from phytospec.io.wording import named
 from phytospec.prediction.fingerprints import fingerprints_of
@@ -18,7 +18,6 @@ from phytospec.priors.metric import shared_bands
 from phytospec.priors.prior import Prior
 from phytospec.priors.traits import UNITS
 from phytospec.quantity import Quantity
-from phytospec.validation.splits import Rows
 
 FILE = Path(__file__).with_name("leaves.npz")
 SIMULATED = "PROSPECT-D"
@@ -52,11 +51,11 @@ class Leaves:
     wavelengths: Floats
     spectra: Floats
     traits: Floats
-    campaigns: Rows
+    campaigns: Indices
     names: NDArray[np.str_]
     credits: NDArray[np.str_]
     prints: Floats
-    printed: Rows
+    printed: Indices
 
     @classmethod
     def read(cls, path: Path) -> Self:

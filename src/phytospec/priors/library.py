@@ -6,9 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Floats, Indices
 from phytospec.prediction.carried import Link
-from phytospec.validation.splits import Rows
 
 
 class Grain(NamedTuple):
@@ -38,7 +37,7 @@ class Library:
     spectra: Floats
     wavelengths: Floats
     values: Floats
-    campaigns: Rows
+    campaigns: Indices
 
     @cached_property
     def link(self) -> Link:
@@ -55,7 +54,7 @@ class Library:
     def scores(self) -> Floats:
         return self.link.scores(self.values)
 
-    def take(self, rows: Rows) -> Self:
+    def take(self, rows: Indices) -> Self:
         spectra, values, campaigns = self.spectra[rows], self.values[rows], self.campaigns[rows]
         return replace(self, spectra=spectra, values=values, campaigns=campaigns)
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from phytospec.arrays import Floats
-from phytospec.validation.splits import Rows
+from phytospec.arrays import Floats, Indices
 
 FEWEST_MIXED = 10
 # Keeps the logarithm of a dark band's noise in bounds.
@@ -60,7 +59,7 @@ def simulate_leaves(
     return tissue.reflectance(wavelengths) * gains + offsets, traits
 
 
-def _clusters(places: Floats, rows: Rows) -> Iterator[Rows]:
+def _clusters(places: Floats, rows: Indices) -> Iterator[Indices]:
     """Halve the rows along their first component for as long as enough stay together."""
     if len(rows) < 2 * FEWEST_MIXED:
         yield rows
