@@ -44,7 +44,8 @@ class PenalisedInverses:
         """Q or Q' times the columns."""
         rotated = np.array(columns, order="C")
         if len(columns) > 1:
-            room = _BLOCK * (columns.shape[1] + _BLOCK + 1)
+            count = columns.shape[1]  # for a few, forming blocks costs more than it saves
+            room = count if count < 8 else _BLOCK * (count + _BLOCK + 1)
             rotated[1:] = lapack.dormqr(
                 "L", transpose, self._reflectors, self._scales, columns[1:], room
             )[0]

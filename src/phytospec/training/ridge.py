@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import cho_factor, cho_solve, lapack, solve_triangular
 
 from phytospec.arrays import Floats
 from phytospec.pls.tridiagonal import PenalisedInverses
@@ -66,7 +66,7 @@ def landmark_ridge(
     Z -= z_mean
     Y = (targets - y_mean).reshape(len(Z), -1)
     grams = [(z := Z[rows]).T @ z for rows in folds]
-    gram, moments = np.sum(grams, axis=0), Z.T @ Y
+    gram, moments = sum(grams[1:], grams[0]), Z.T @ Y
 
     residuals = np.empty((len(PENALTIES), *Y.shape))
     for rows, held_out_gram in zip(folds, grams, strict=True):
@@ -81,8 +81,11 @@ def landmark_ridge(
 
     residuals = residuals.reshape(-1, *targets.shape)
     best = _best_penalties(residuals, targets)
-    path = PenalisedInverses(gram, PENALTIES).solve(moments)
-    coef = _at(best, path.reshape(*path.shape[:2], *targets.shape[1:]))
+    coef = moments.reshape(len(gram), *targets.shape[1:])
+    for at in set(best):
+        factor = cho_factor(gram + PENALTIES[at] * np.eye(len(gram)), overwrite_a=True)
+        for variant in np.flatnonzero(best == at):
+            coef[:, variant] = cho_solve(factor, coef[:, variant])
     intercept = y_mean - np.tensordot(z_mean, coef, axes=1)
     dual = np.zeros((len(landmarks), Y.shape[1]))
     dual[kept] = solve_triangular(triangle, coef.reshape(len(kept), Y.shape[1]), "T", lower=True)

@@ -25,7 +25,7 @@ from phytospec.validation.splits import Rows
 
 MAX_FEATURES = 400
 FEWEST_WINDOW_BANDS = 8
-# Past this many rows, candidates are screened on a sample and only the best see every row.
+# Past this many rows, candidates are screened on two thirds as many, and the best see every row.
 SCREENING_ROWS = 600
 SCREENED_CANDIDATES = 10
 # Past this many rows no n x n matrix is formed.
@@ -67,7 +67,7 @@ def fit_stack(data: Case) -> Predictor:
     """Fit every candidate and the baseline, and weight them by their held-out predictions."""
     candidates = list(candidates_for(data))
     if len(data.y) > SCREENING_ROWS:
-        candidates = _screen(candidates, data.take(data.sample(SCREENING_ROWS)))
+        candidates = _screen(candidates, data.take(data.sample(2 * SCREENING_ROWS // 3)))
     n_rows, n_bands = data.X.shape
     landmarks = data.sample(n_rows if n_rows <= EXACT_ROWS else min(40 * n_bands, LANDMARKS))
     fitted = _fit_all(candidates, data, landmarks)
