@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib import font_manager, rcsetup
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from PIL import Image
 
@@ -20,6 +21,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 BLUE, ORANGE, GREEN, PINK, YELLOW, SKY, BLACK, GREY = COLOURS
 MARKERS = "os^Dv<>P"
 _DPI = 200
+_MOST_VECTOR_POINTS = 10_000
 
 _WIDE_COVERAGE_FONTS = (
     "Noto Sans CJK SC",
@@ -48,6 +50,12 @@ def drawable(text: object) -> str:
     return "".join(c if ord(c) in codes else f"[U+{ord(c):04X}]" for c in str(text))
 
 
+def short_label(text: object) -> str:
+    """A name that fits beside a tick or a point."""
+    name = str(text)
+    return drawable(name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}")
+
+
 @contextmanager
 def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
     """Yield an empty figure, sized in inches, and save it to `path` afterwards.
@@ -65,6 +73,7 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
         "legend.frameon": False,
         "lines.linewidth": 1.3,
         "lines.markersize": 4,
+        "svg.hashsalt": "phytospec",  # so that the same figure gives the same file
     }
     with mpl.rc_context(style):  # type: ignore[arg-type]
         made = Figure(figsize=(width, height), layout="constrained")
@@ -72,8 +81,11 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
         for text in made.findobj(Text):
             text.set_text(drawable(text.get_text()))
         if path.suffix.lower() in (".svg", ".pdf"):
+            for line in made.findobj(Line2D):
+                line.set_rasterized(len(line.get_xdata()) > _MOST_VECTOR_POINTS)
+            dateless = {"Date" if path.suffix.lower() == ".svg" else "CreationDate": None}
             with replacing(path) as target:
-                made.savefig(target)
+                made.savefig(target, dpi=_DPI, metadata=dateless)
             return
         made.set_dpi(_DPI)
         canvas = FigureCanvasAgg(made)

@@ -79,7 +79,7 @@ def compare(arguments: argparse.Namespace) -> None:
             sep="\n",
         )
     seconds = time.perf_counter() - start
-    print(f"Wrote {', '.join(folder.FILES)} to {arguments.out}, in {seconds:.0f} s.")
+    print(f"Wrote {', '.join(folder.FILES)} and figures to {arguments.out}, in {seconds:.0f} s.")
 
 
 def _priors(given: list[str], targets: list[str]) -> str | dict[str, str] | None:

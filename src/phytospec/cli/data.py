@@ -93,7 +93,7 @@ def spectra_in(
 
 
 def claiming_table(
-    arguments: argparse.Namespace, purpose: str, model: Path | None = None
+    arguments: argparse.Namespace, purpose: str, model: Path | None = None, *others: Path
 ) -> AbstractContextManager[None]:
     """Refuse an --out that is no CSV, or that would replace DATA, the model or another's file."""
     from phytospec.output import claiming
@@ -102,4 +102,4 @@ def claiming_table(
     if outputs and arguments.out.suffix.lower() not in (".csv", ""):
         raise InputError(f"{arguments.out}: the table is written as CSV; end the name in .csv")
     model = model / "model" if model and model.is_dir() else model
-    return claiming(outputs, [model, *input_paths(arguments)], arguments.force, purpose)
+    return claiming([*outputs, *others], [model, *input_paths(arguments)], arguments.force, purpose)

@@ -40,6 +40,7 @@ def _add_evaluate(parser: argparse.ArgumentParser) -> None:
     add("data", type=Path, metavar="DATA", help="a file or folder of spectra, or a dataset.yaml")
     add("--target", action="append", metavar="COL", help="the measured column (the model's target)")
     add("--out", type=Path, metavar="FILE", help="write each row's prediction to this .csv")
+    add("--plot", type=Path, metavar="FILE", help="the figure: .svg, .pdf or .png (beside --out)")
 
 
 def predict(arguments: argparse.Namespace) -> None:
@@ -79,13 +80,21 @@ def evaluate(arguments: argparse.Namespace) -> None:
         models = tuple(by_target[column] for column in columns)
     if len(columns) != len(models):
         raise InputError(f"give a --target for each of the model's: {', '.join(by_target)}")
-    with claiming_table(arguments, f"evaluate {', '.join(columns)}", arguments.model):
+    plot = arguments.plot or (arguments.out and arguments.out.with_suffix(".svg"))
+    if plot and plot.suffix.lower() not in (".svg", ".pdf", ".png"):
+        raise InputError(f"{plot}: end the figure's name in .svg, .pdf or .png")
+    plots = [plot] if plot else []
+    with claiming_table(arguments, f"evaluate {', '.join(columns)}", arguments.model, *plots):
         spectra = spectra_in(arguments, models[0].reading, columns)
         with about(arguments.data):
             found = [new_data.evaluate(m, spectra, c) for m, c in zip(models, columns, strict=True)]
         if arguments.out:
             tables = pd.concat([one.table for one in found], keys=columns, names=["scored", None])
             write_csv(tables.reset_index(level=0) if len(found) > 1 else tables, arguments.out)
+        if plot:
+            from phytospec.reporting.new_data import draw_evaluations
+
+            draw_evaluations(models, found, plot)
     print(*spectra.notes, sep="\n")
     for model, scored in zip(models, found, strict=True):
         figures = pd.DataFrame(scored.by_rows).assign(

@@ -26,11 +26,14 @@ class Evaluation:
         The statistics of the "new rows" and, apart from them, of any "training rows".
     table : DataFrame
         That of `Model.predict_table` for the scored rows, with a column `in_training`.
+    tested : DataFrame
+        The `measured` values and the results behind `figures`.
     """
 
     by_rows: dict[str, dict[str, float]]
     table: pd.DataFrame
     notes: list[str]
+    tested: pd.DataFrame
 
     @property
     def figures(self) -> dict[str, float]:
@@ -71,7 +74,9 @@ def evaluate(model: Model, spectra: Spectra, target: str | None = None) -> Evalu
         for name, rows in {"new rows": scored & ~seen, "training rows": trained}.items()
         if rows.any()
     }
-    return Evaluation(by_rows, beside(meta, results.assign(in_training=seen))[scored], notes)
+    table = beside(meta, results.assign(in_training=seen))[scored]
+    tested = scored & ~seen if "new rows" in by_rows else scored
+    return Evaluation(by_rows, table, notes, results.assign(measured=measured)[tested])
 
 
 def _figures(model: Model, measured: pd.Series, results: pd.DataFrame) -> dict[str, float]:

@@ -35,11 +35,11 @@ def no_skill_error(measured: NDArray[Any], task: str) -> float:
 
 
 def regression_statistics(measured: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
-    """RMSE, R2, r, bias, slope, SEP, RPD and RPIQ; NaN where one is undefined.
+    """RMSE, R2, r, bias, slope, SEP, RPD, RPIQ and %RMSE; NaN where one is undefined.
 
     Bias is predicted minus measured, and slope that of predicted on measured. SEP is the standard
     deviation of the errors. RPD and RPIQ divide the measured values' standard deviation (n - 1)
-    and interquartile range by the RMSE.
+    and interquartile range by the RMSE. %RMSE is the RMSE in percent of their range.
     """
     y, estimate = np.asarray(measured, dtype=float), np.asarray(predicted, dtype=float)
     errors = estimate - y
@@ -57,6 +57,7 @@ def regression_statistics(measured: ArrayLike, predicted: ArrayLike) -> dict[str
             "sep": errors.std() * to_sample_sd,
             "rpd": y.std() * to_sample_sd / rmse,
             "rpiq": (upper_quartile - lower_quartile) / rmse,
+            "percent_rmse": 100 * rmse / np.ptp(y),
         }
     return {name: float(value) if np.isfinite(value) else np.nan for name, value in figures.items()}
 

@@ -176,14 +176,15 @@ class Domain(Record):
 
     def distance(self, spectra: Floats, dissent: Floats) -> Floats:
         """Each spectrum's distance, on a scale where the domain ends at 1."""
-        return self._shares_of_limits(spectra, dissent).max(axis=1)
+        return self.shares_of_limits(spectra, dissent).max(axis=1)
 
     def reasons(self, spectra: Floats, dissent: Floats) -> NDArray[np.str_]:
         """For each spectrum the limit that it passes furthest, in words; "" inside the domain."""
-        shares = self._shares_of_limits(spectra, dissent)
+        shares = self.shares_of_limits(spectra, dissent)
         return np.where(shares.max(axis=1) > 1, np.array(_REASONS)[shares.argmax(axis=1)], "")
 
-    def _shares_of_limits(self, spectra: Floats, dissent: Floats) -> Floats:
+    def shares_of_limits(self, spectra: Floats, dissent: Floats) -> Floats:
+        """A column each for T², the residual, the dissent and any detail, over its limit."""
         statistics = _Space(self.mean, self.components, self.variances).statistics(spectra)
         shares = [
             statistics / [self.leverage_limit, self.residual_limit],

@@ -9,9 +9,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 
-def inline_png(path: Path) -> str:
+def inline_picture(path: Path) -> str:
     """A picture as a data URI, so that a page is one file."""
-    return "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
+    kind = "svg+xml" if path.suffix == ".svg" else "png"
+    return f"data:image/{kind};base64," + base64.b64encode(path.read_bytes()).decode()
 
 
 def cell(value: Any) -> str:
@@ -42,5 +43,5 @@ def render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(inline_png=inline_png, cell=cell, md=markdown_text)
+    environment.filters.update(inline_picture=inline_picture, cell=cell, md=markdown_text)
     return environment.get_template(template).render(context)

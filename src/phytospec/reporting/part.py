@@ -21,13 +21,17 @@ DIGITS = "%.6g"
 
 @dataclass
 class Part:
-    """Writes one case's files into a result's folder, and lists them in order."""
+    """Writes one case's files into a result's folder, and lists them in order.
+
+    What is listed while it `folds_away` is closed until the reader opens it.
+    """
 
     folder: Path
     case: Case
     results: Results
     suffix: str
     draws: bool = True
+    folds_away: bool = False
     entries: list[dict[str, Any]] = field(default_factory=list)
 
     @cached_property
@@ -82,19 +86,30 @@ class Part:
 
     @contextmanager
     def figure(
-        self, name: str, title: str, caption: str = "", width: float = 7, height: float = 3.4
+        self,
+        name: str,
+        title: str,
+        caption: str = "",
+        width: float = 7,
+        height: float = 3.4,
+        rows: pd.DataFrame | None = None,
     ) -> Iterator[Figure]:
-        """Yield a figure, which is saved and listed if the part `draws`."""
+        """Yield a figure, which is saved and listed if the part `draws`.
+
+        Given the `rows` behind it, it is a vector file with those beside it.
+        """
         if not self.draws:
             yield Figure()
             return
-        file = f"figures/{name}{self.suffix}.png"
+        file = f"figures/{name}{self.suffix}.{'png' if rows is None else 'svg'}"
         with drawing.figure(self.folder / file, width, height) as figure:
             yield figure
             if self.case.origin == "simulated":
                 figure.suptitle("Simulated data", x=0.01, ha="left", color="#666666", fontsize=8)
+        if rows is not None:
+            write_csv(rows, (self.folder / file).with_suffix(".csv"), DIGITS)
         self._list("figure", file, title, caption, path=self.folder / file)
 
     def _list(self, kind: str, file: str, title: str, caption: str, **content: Any) -> None:
         entry = {"kind": kind, "file": file, "title": title, "caption": caption}
-        self.entries.append(entry | content)
+        self.entries.append(entry | content | {"folded": self.folds_away})

@@ -10,19 +10,18 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import confusion_matrix
 
 from phytospec import drawing
 from phytospec.evaluation.details import matrix_of, rows_to_draw
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.grid import segments
+from phytospec.reporting import fit
 from phytospec.reporting.part import Part
 
 PROTOCOL_LOOKS: dict[str, dict[str, Any]] = {
     PUBLISHED: {"color": drawing.ORANGE, "marker": "o", "markerfacecolor": "white"},
     LEAK_FREE: {"color": drawing.BLUE, "marker": "s"},
 }
-_MOST_CLASSES_NAMED = 15
 _LINE_STYLES = ("-", "--", "-.", ":")
 
 
@@ -91,40 +90,19 @@ def chosen_bands(axes: Axes, part: Part, method: str, background: ArrayLike | No
 
 
 def predicted_against_measured(axes: Axes, part: Part, method: str) -> None:
-    y = part.case.y
-    low, high = y.min() - 0.2 * np.ptp(y), y.max() + 0.2 * np.ptp(y)
+    limits = fit.frame_one_to_one(axes, part.case.y, part.case.target, part.case.unit)
     for protocol, look in reversed(PROTOCOL_LOOKS.items()):
         rows = part.results.first_round(protocol=protocol, method=method)
         label = f"{protocol}, RMSE {part.scores.loc[(protocol, method), 'rmse']:.3g}"
-        axes.plot(rows["measured"], rows["predicted"], ls="", ms=3, alpha=0.8, label=label, **look)
-        for beyond, edge, marker in ((np.less, low, "v"), (np.greater, high, "^")):
-            far = rows["measured"][beyond(rows["predicted"], edge)]
-            if len(far):
-                axes.plot(far, [edge] * len(far), marker, color=look["color"], ms=6, clip_on=False)
-    axes.plot([low, high], [low, high], color=drawing.GREY, linewidth=0.8, zorder=0)
-    axes.set(
-        title=method,
-        xlim=(low, high),
-        ylim=(low, high),
-        xlabel=part.with_unit(f"Measured {part.case.target}"),
-        ylabel=part.with_unit("Predicted"),
-    )
+        fit.points(axes, rows["measured"], rows["predicted"], limits, label=label, **look)
+    axes.set_title(method)
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), fontsize=8)
 
 
 def confusion(axes: Axes, part: Part, method: str) -> None:
-    rows, classes = part.results.first_round(protocol=LEAK_FREE, method=method), part.case.classes
-    counts = confusion_matrix(rows["measured"], rows["predicted"], labels=classes)
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    axes.set(title=method, xlabel="Predicted", ylabel=f"Measured {part.case.target}")
-    if len(classes) <= _MOST_CLASSES_NAMED:
-        names = [drawing.drawable(name) for name in classes]
-        axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
-        axes.set_yticks(range(len(names)), names)
-        for (row, column), count in np.ndenumerate(counts):
-            colour = "white" if shares[row, column] > 0.55 else drawing.BLACK
-            axes.text(column, row, str(count), ha="center", va="center", color=colour, fontsize=8)
+    rows = part.results.first_round(protocol=LEAK_FREE, method=method)
+    fit.confusion(axes, rows.rename(columns={"predicted": "prediction"}), part.case.classes)
+    axes.set_title(method)
 
 
 def protocol_pairs(

@@ -17,12 +17,16 @@ INNER_FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """The model, its (n_samples, n_outputs) held-out scores and its (n_bands,) VIP."""
+    """The model, its (n_samples, n_outputs) held-out scores and its (n_bands,) VIP.
+
+    `errors` has the RMSECV, or the balanced error rate, of each component count.
+    """
 
     predictor: Predictor
     held_out: Floats
     n_components: int
     vip: Floats
+    errors: Floats
 
 
 def fit_baseline(data: Case) -> Baseline:
@@ -34,9 +38,11 @@ def fit_baseline(data: Case) -> Baseline:
     splits = data.splits(INNER_FOLDS)
     paths = np.stack([cv_predictions(data.X, y, MAX_COMPONENTS, splits) for y in data.Y.T], axis=2)
     errors = ((paths - data.Y[:, None]) ** 2).mean(axis=(0, 2))
+    curve = np.sqrt(errors)
     if data.n_classes:
         shares = class_shares(data.y, data.n_classes)
         wrong = 1 / shares[data.y] @ ((paths - shares).argmax(axis=2) != data.y[:, None])
+        curve = wrong / np.sum(1 / shares[data.y])
         errors[wrong > wrong.min() * (1 + 1e-9)] = np.inf
     best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
 
@@ -47,4 +53,4 @@ def fit_baseline(data: Case) -> Baseline:
         calibration=calibrate(data, paths[:, best]),
     )
     vip = np.sqrt(np.mean([model.vip_**2 for model in models], axis=0))
-    return Baseline(predictor, paths[:, best], best + 1, vip)
+    return Baseline(predictor, paths[:, best], best + 1, vip, curve)

@@ -77,11 +77,8 @@ class _Spectral(SpectraEstimator):
             raise InputError("there must be at least 2 groups")
         if self.method == "baseline":
             fitted = fit_baseline(case)
-            self.predictor_, self.n_components_, self.vip_ = (
-                fitted.predictor,
-                fitted.n_components,
-                fitted.vip,
-            )
+            self.predictor_, self.n_components_ = fitted.predictor, fitted.n_components
+            self.vip_, self.errors_ = fitted.vip, fitted.errors
         elif self.method == "stack":
             self.predictor_ = self._fit_stack(case)
         else:
@@ -121,8 +118,8 @@ class SpectralRegressor(RegressorMixin, _Spectral):
     predictor_ : Predictor
     faults_ : (n_samples,) of str
         Why a row was left out; empty for the others.
-    n_components_, vip_
-        Of the baseline only, as in `PLSCV`.
+    n_components_, vip_, errors_
+        Of the baseline only. `errors_` has the cross-validated error of each component count.
     """
 
     def __init__(

@@ -37,6 +37,7 @@ class Comparison:
     dataset: Dataset
     findings: tuple[Finding, ...]
     model: Model | ModelSet
+    study: Compare
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -103,7 +104,8 @@ def compare(
     results = evaluate([trial for plan in plans for trial in plan.trials], label="compare")
     findings = tuple(Finding(plan, results.of(plan.case)) for plan in plans)
     models = tuple(model_of(finding, dataset) for finding in findings)
-    return Comparison(dataset, findings, models[0] if len(models) == 1 else ModelSet(models=models))
+    saved = models[0] if len(models) == 1 else ModelSet(models=models)
+    return Comparison(dataset, findings, saved, study)
 
 
 def _study(params: Any, validation: dict[str, int | None], options: dict[str, Any]) -> Compare:

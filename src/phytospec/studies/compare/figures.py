@@ -3,26 +3,30 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from sklearn.metrics import confusion_matrix
+from matplotlib.ticker import MaxNLocator
 
-from phytospec.drawing import BLACK, BLUE, GREEN, GREY, ORANGE, drawable
+from phytospec.drawing import BLUE, GREY, ORANGE, drawable, short_label
 from phytospec.evaluation.leaderboard import NO_SKILL
 from phytospec.io.wording import natural_order
-from phytospec.reporting import plots
+from phytospec.reporting import fit, plots
 from phytospec.reporting.part import Part
 from phytospec.studies.compare.finding import Finding
+from phytospec.studies.compare.tables import JACKKNIFE_FOLDS
 
-_MOST_LABELLED_CLASSES = 15
+NAMES = ("fit", "classes", "sensitivity", "errors", "outliers", "components", "coefficients")
+
+_MOST_OUTLIERS_NAMED = 6
 
 
-def _short_label(name: str) -> str:
-    return drawable(name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}")
+def _error_label(part: Part) -> str:
+    return "Balanced error rate" if part.case.classes else part.with_unit("RMSE")
 
 
 def draw_errors(part: Part, finding: Finding, caption: str) -> None:
     """Every method's error with its interval."""
     board, special = finding.leaderboard, {"baseline": ORANGE, finding.saved: BLUE}
-    with part.figure("errors", "Leaderboard", caption, 6.5, 0.9 + 0.18 * len(board)) as made:
+    drawn = board[["method", "error", "error_low", "error_high"]]
+    with part.figure("errors", "Leaderboard", caption, 7, 0.9 + 0.18 * len(board), drawn) as made:
         axes = made.subplots()
         colours = [special.get(name, GREY) for name in board["method"]]
         rows = np.arange(len(board))
@@ -31,88 +35,145 @@ def draw_errors(part: Part, finding: Finding, caption: str) -> None:
         axes.axvline(finding.row("baseline")["error"], color=ORANGE, linewidth=0.7, ls=":")
         labels = board["method"].where(~board["saved"], board["method"] + " (saved)")
         axes.set_yticks(rows, labels.map(drawable))
-        quantity = "Balanced error rate" if part.case.classes else part.with_unit("RMSE")
-        axes.set(xlabel=f"{quantity}, with 95% interval", ylim=(len(board) - 0.4, -0.6))
+        axes.set(xlabel=f"{_error_label(part)}, with 95% interval", ylim=(len(board) - 0.4, -0.6))
         # One method that fails badly must not squeeze the others together.
         axes.set_xlim(0, 1.03 * min(board["error_high"].max(), 2 * finding.row(NO_SKILL)["error"]))
 
 
-def draw_fit(part: Part, finding: Finding, suspect: np.ndarray) -> None:
-    """Predicted against measured, or the confusion matrix, of the saved method and the baseline."""
-    case, sound = finding.case, finding.sound
-    names = [finding.saved, "stack" if finding.saved == "baseline" else "baseline"]
-    title = "Confusion matrix" if case.classes else "Predicted against measured"
-    height = 3.6 + 0.1 * min(case.n_classes, _MOST_LABELLED_CLASSES)
-    with part.figure("fit", title, "", 7.5, height) as made:
-        for axes, name in zip(made.subplots(1, 2, sharex=True, sharey=True), names, strict=True):
-            measured = case.measured[sound]
-            predicted = finding.held_out[name]["predicted"].to_numpy()[sound]
-            row = finding.row(name)
-            if case.classes:
-                classes = tuple(sorted(case.classes, key=natural_order))
-                _confusion(axes, confusion_matrix(measured, predicted, labels=classes), classes)
-                axes.set_title(f"{name}: balanced accuracy {row['balanced_accuracy']:.1%}")
-            else:
-                _scatter(axes, measured, predicted, suspect[sound] & (name == finding.saved), part)
-                axes.set_title(f"{name}: RMSE {row['rmse']:.3g}, R² {row['r2']:.3f}")
-            axes.label_outer()
-
-
-def _scatter(
-    axes: Axes, measured: np.ndarray, predicted: np.ndarray, marked: np.ndarray, part: Part
-) -> None:
-    middle = float(measured.mean())
-    axes.axline((middle, middle), slope=1, color=BLACK, linewidth=0.7)
-    axes.plot(measured[~marked], predicted[~marked], "o", color=BLUE, alpha=0.5, mew=0)
-    if marked.any():
-        axes.plot(measured[marked], predicted[marked], "^", color=ORANGE, label="suspect")
-        axes.legend(loc="upper left")
-    axes.set_xlabel(part.with_unit(f"Measured {part.case.target}"))
-    axes.set_ylabel(part.with_unit("Predicted when held out"))
-
-
-def _confusion(axes: Axes, counts: np.ndarray, classes: tuple[str, ...]) -> None:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    axes.set(xlabel="Predicted when held out", ylabel="Measured")
-    if len(classes) > _MOST_LABELLED_CLASSES:
+def draw_fit(part: Part, finding: Finding, held_out: pd.DataFrame) -> None:
+    """The saved method's held-out predictions: values and residuals, or classes and their curves."""
+    case, row, sound = finding.case, finding.row(finding.saved), held_out.iloc[finding.sound]
+    drawn = sound[["id", "measured", "prediction", "suspect"]]
+    if not case.classes:
+        caption = "Predicted with each group held out in turn. Triangles lie off the panel."
+        with part.figure("fit", "Predicted against measured", caption, rows=drawn) as made:
+            panels = made.subplots(1, 2)
+            marked = sound["suspect"] != ""
+            fit.values_and_residuals(panels, sound, marked, "suspect", case.target, case.unit)
+            panels[0].set_title(
+                f"RMSE {row['rmse']:.3g} ({row['percent_rmse']:.1f}%), R² {row['r2']:.3f}"
+            )
         return
-    labels = [_short_label(name) for name in classes]
-    axes.set_xticks(range(len(labels)), labels, rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(len(labels)), labels)
-    size = 11 if len(classes) <= 4 else 7
-    for row, column in np.argwhere(counts):
-        colour = "white" if shares[row, column] > 0.55 else BLACK
-        text = str(counts[row, column])
-        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=size)
+    classes = sorted(case.classes, key=natural_order)
+    height = 2.8 + 0.15 * min(len(classes), fit.MOST_CLASSES_NAMED)
+    caption = "Each sample is called while its group is held out. Shades are shares of each row."
+    with part.figure("fit", "Confusion matrix", caption, 7, height, drawn) as made:
+        axes = made.subplots()
+        fit.confusion(axes, sound, classes)
+        axes.set_title(f"Balanced accuracy {row['balanced_accuracy']:.1%}")
+    shown = [finding.positive] if finding.positive and len(classes) == 2 else classes
+    if len(curves := fit.class_curves(sound, shown)):
+        caption = "Each class against the rest. A calibration point is one range of probabilities."
+        with part.figure("classes", "ROC and calibration", caption, 7, 3.8, curves) as made:
+            fit.roc_and_calibration(made.subplots(1, 2), curves)
 
 
-def draw_bands(part: Part, finding: Finding, by_band: pd.DataFrame) -> None:
-    """The spectra with the ten filters, and three measures of what each band is worth."""
-    spread = np.percentile(part.case.X, [5, 50, 95], axis=0)
-    grid, (low, middle, high) = plots.broken_at_gaps(part.case.wavelengths, spread)
-    measures = {
-        "stack_weight": "Stack's weight",
-        "vip": "Baseline's VIP",
-        "selected_share": "Share of selections",
-    }
-    measures = {column: label for column, label in measures.items() if column in by_band}
+def draw_sensitivity(part: Part, by_window: pd.DataFrame) -> None:
+    """The spectra, and what the saved model responds to."""
+    case, centres = part.case, by_window.iloc[:, 0].to_numpy()
+    spread = np.percentile(case.X[:, np.isin(case.wavelengths, centres)], [10, 50, 90], axis=0)
+    drawn = by_window.assign(value_low=spread[0], value=spread[1], value_high=spread[2])
     caption = (
-        "The stack's weight is that of the members that read a band. A VIP above 1 marks a band of "
-        "more than average use to the baseline. Selections are counted over folds and over the "
-        "methods that select bands."
+        "How far the saved model's prediction moves when a spectrum rises by one standard "
+        "deviation in a narrow window. Shading spans 10 to 90% of the samples. A band can matter "
+        "as a reference for others, so this shows what the model uses, not what causes the trait."
     )
-    with part.figure(
-        "bands", "The bands that matter", caption, 7, 2.5 + 1.3 * len(measures)
-    ) as made:
-        top, *others = made.subplots(1 + len(measures), sharex=True)
-        top.fill_between(grid, low, high, color=BLUE, alpha=0.2, linewidth=0)
-        top.plot(grid, middle, color=BLUE)
-        for centre in finding.filter_centres:
-            top.axvline(centre, color=GREEN, linewidth=0.9)
-        top.set_ylabel(part.value_label)
-        top.set_title("Median spectrum and 5-95% range; green lines are the ten-band filters")
-        for axes, (column, label) in zip(others, measures.items(), strict=True):
-            plots.curve(axes, part, by_band[column], color=BLUE, linewidth=1)
-            axes.set(ylabel=label, ylim=(0, None))
-            axes.label_outer()
+    change = "Change in probability" if case.classes else part.with_unit("Change")
+    with part.figure("sensitivity", "What the saved model reads", caption, 7, 3.8, drawn) as made:
+        top, bottom = made.subplots(2, sharex=True, height_ratios=[2, 3])
+        _ribbon(top, centres, spread, part.value_label)
+        _ribbon(bottom, centres, by_window[["low", "sensitivity", "high"]].to_numpy().T, change)
+        bottom.set(xlabel=part.band_label, ylim=(0, None))
+
+
+def _ribbon(axes: Axes, wavelengths: np.ndarray, spread: np.ndarray, label: str) -> None:
+    grid, (low, middle, high) = plots.broken_at_gaps(wavelengths, spread)
+    axes.fill_between(grid, low, high, color=BLUE, alpha=0.25, linewidth=0)
+    axes.plot(grid, middle, ".-" if len(wavelengths) < 30 else "-", color=BLUE, linewidth=1)
+    axes.set_ylabel(label)
+
+
+def draw_outliers(part: Part, rows: pd.DataFrame) -> None:
+    """The scores, and T² against Q, with the furthest samples named."""
+    distances = rows[["t2", "q"]].max(axis=1)
+    beyond = distances > 1
+    furthest = rows.loc[distances[beyond].nlargest(_MOST_OUTLIERS_NAMED).index]
+    caption = (
+        "T² is the distance within the spectra's main components and Q that from them, each as a "
+        f"share of the limit at which predict flags a spectrum. Beyond a limit: {beyond.sum()} of "
+        f"{len(rows):,} samples. Crosses are left out of training."
+    )
+    pairs = [("pc1", "pc2"), ("t2", "q")]["pc2" not in rows :]
+    with part.figure("outliers", "Scores and outliers", caption, rows=rows) as made:
+        panels = made.subplots(1, len(pairs), squeeze=False)[0]
+        for axes, (x, y) in zip(panels, pairs, strict=True):
+            shown = (
+                rows[[x, y]].clip(lower=1e-3) if x == "t2" else _near_the_rest(rows[[x, y]], beyond)
+            )
+            for chosen, marker, colour in (
+                (~beyond & ~rows["left_out"], "o", BLUE),
+                (beyond & ~rows["left_out"], "s", ORANGE),
+                (rows["left_out"], "x", ORANGE),
+            ):
+                axes.plot(*shown[chosen].to_numpy().T, marker, color=colour, ms=3.5, alpha=0.7)
+            axes.set(xlabel="PC 1", ylabel="PC 2")
+        axes.set(xscale="log", yscale="log", xlabel="Hotelling's T² / limit", ylabel="Q / limit")
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.axhline(1, color=GREY, linewidth=0.8)
+        axes.axvline(1, color=GREY, linewidth=0.8)
+        # In a column beside the panel, so that no name covers another.
+        for place, row in enumerate(furthest.sort_values("q", ascending=False).itertuples()):
+            axes.annotate(
+                short_label(row.id),
+                tuple(shown.loc[row.Index]),
+                (1.03, 0.95 - 0.08 * place),
+                textcoords="axes fraction",
+                fontsize=8,
+                arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.4, "relpos": (0, 0.5)},
+            )
+
+
+def _near_the_rest(scores: pd.DataFrame, beyond: pd.Series) -> pd.DataFrame:
+    """Scores, with far outliers drawn in to an edge."""
+    reach = 2 * scores[~beyond].abs().max()
+    return scores.clip(-reach, reach, axis=1)
+
+
+def draw_components(part: Part, finding: Finding) -> None:
+    """The baseline's cross-validated error against its component count."""
+    baseline = finding.fitted("baseline")[-1]
+    counts = np.arange(1, len(baseline.errors_) + 1)
+    chosen = counts == baseline.n_components_
+    drawn = pd.DataFrame({"components": counts, "error": baseline.errors_})
+    caption = (
+        "Cross-validation of all training rows, in folds of whole groups. The ring is the count "
+        "chosen. As the lowest of many, its error is below the fair one on the leaderboard."
+    )
+    title = "The PLS baseline: error against components"
+    with part.figure("components", title, caption, 7, 2.6, drawn) as made:
+        axes = made.subplots()
+        axes.plot(counts, baseline.errors_, "o-")
+        axes.plot(counts[chosen], baseline.errors_[chosen], "o", color=ORANGE, mfc="none", ms=10)
+        axes.set(xlabel="Components", ylabel=_error_label(part), ylim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def draw_coefficients(part: Part, by_band: pd.DataFrame) -> None:
+    """The baseline's coefficients with their intervals, and its VIP."""
+    bounds = by_band.filter(["coefficient_low", "coefficient", "coefficient_high"])
+    drawn = by_band[[by_band.columns[0], *bounds, "vip"]]
+    caption = (
+        f"Shading is the 95% jackknife interval, from {JACKKNIFE_FOLDS} refits that each leave out "
+        "some groups. "
+    ) * (not bounds.empty) + "A VIP above 1 marks a band of more than average use."
+    title = f"The PLS baseline: {'coefficients and ' * (not bounds.empty)}VIP"
+    with part.figure("coefficients", title, caption, 7, 2.6 if bounds.empty else 4, drawn) as made:
+        *others, bottom = made.subplots(2 - bounds.empty, sharex=True, squeeze=False)[:, 0]
+        for axes in others:
+            _ribbon(axes, part.case.wavelengths, bounds.to_numpy().T, "Coefficient")
+            axes.axhline(0, color=GREY, linewidth=0.8)
+        plots.curve(bottom, part, by_band["vip"], linewidth=1)
+        bottom.axhline(1, color=GREY, linewidth=0.8)
+        bottom.set(ylabel="VIP", ylim=(0, None))

@@ -2,10 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from phytospec.arrays import Floats
+from phytospec.evaluation.verdicts import CONFIDENCE
+from phytospec.pls import PLS
 from phytospec.prediction.model import Model
 from phytospec.prediction.predictor import Predictor
 from phytospec.studies.compare.finding import Finding
+
+JACKKNIFE_FOLDS = 10
 
 # An error of 2.5 half-widths of a 90% interval is about four standard deviations.
 _SUSPECT_HALF_WIDTHS = 2.5
@@ -67,6 +73,10 @@ def coefficients(finding: Finding, model: Model) -> pd.DataFrame:
     suffixes = [f"_{name}" for name in case.classes] or [""]
     for suffix, coef, intercept in zip(suffixes, linear.coef.T, linear.intercept, strict=True):
         columns |= {f"coefficient{suffix}": coef, f"intercept{suffix}": intercept}
+    if not case.classes:
+        half_widths = _jackknife_half_widths(finding)
+        columns["coefficient_low"] = linear.coef[:, 0] - half_widths
+        columns["coefficient_high"] = linear.coef[:, 0] + half_widths
     columns["vip"] = baseline.vip_
     if finding.saved == "stack" and (stack := model.predictor):
         weights = np.full(len(case.wavelengths), stack.weights[0])
@@ -82,6 +92,31 @@ def coefficients(finding: Finding, model: Model) -> pd.DataFrame:
         np.mean(selectors, axis=0) if selectors else np.ones(len(linear.coef))
     )
     return pd.DataFrame(columns)
+
+
+def _jackknife_half_widths(finding: Finding) -> Floats:
+    """Of the baseline's 95% intervals, from refits that each leave out one fold of groups."""
+    case, pipeline = finding.case.take(finding.sound), finding.fitted("baseline")
+    X = pipeline[:-1].transform(case.X) if len(pipeline) > 1 else case.X
+    count = pipeline[-1].n_components_
+    refits = [
+        PLS(count).fit(X[rows], case.y[rows]).coef_ for rows, _ in case.splits(JACKKNIFE_FOLDS)
+    ]
+    n = len(refits)
+    return np.asarray(
+        stdtrit(n - 1, (1 + CONFIDENCE) / 2) * np.sqrt((n - 1) * np.var(refits, axis=0))
+    )
+
+
+def outliers(finding: Finding, model: Model) -> pd.DataFrame:
+    """A row a sample: its first two scores, and its T² and Q as shares of the domain's limits."""
+    case, domain = finding.case, model.domain
+    inputs = model.inputs(model.on_grid(case.X, case.wavelengths))
+    scores = (inputs - domain.mean) @ domain.components[:, :2]
+    t2, q = domain.shares_of_limits(inputs, np.zeros(len(inputs))).T[:2]
+    columns = {f"pc{number}": column for number, column in enumerate(scores.T, start=1)}
+    left_out = finding.plan.faults != ""
+    return pd.DataFrame({"id": case.meta["id"], **columns, "t2": t2, "q": q, "left_out": left_out})
 
 
 def members(model: Model, predictor: Predictor) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from phytospec.studies.compare.priors import UNCHANGED
 
 _HEADINGS = {
     "r2": "R²",
+    "percent_rmse": "%RMSE",
     "bias": "Bias",
     "slope": "Slope",
     "sep": "SEP",
@@ -159,6 +160,7 @@ def shown_leaderboard(finding: Finding) -> pd.DataFrame:
     }
     table = pd.DataFrame(columns)
     rounded = {name: 3 for name in _HEADINGS.values() if name not in ("Bias", "SEP")}
+    rounded["%RMSE"] = 1
     errors = table.columns.intersection(["RMSE", "Balanced error", "Minus baseline", "Bias", "SEP"])
     decimals = 2 - int(np.floor(np.log10(board["error"].median() or 1)))
     table.loc[board["method"] == "baseline", "Paired 95% interval"] = ""

@@ -1,0 +1,128 @@
+"""What a comparison did, in the words of a paper's methods section."""
+
+import json
+import platform
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from phytospec.io.wording import band_runs, counted
+from phytospec.prediction.model import Model
+from phytospec.studies.compare import wording
+from phytospec.studies.compare.comparison import Comparison
+from phytospec.studies.compare.finding import Finding
+from phytospec.studies.compare.priors import WITH_PRIOR
+from phytospec.studies.compare.study import Compare
+from phytospec.version import __version__
+
+_REFERENCES = {
+    "Breiman 1996": "Stacked regressions. Machine Learning 24, 49-64. doi:10.1007/BF00117832",
+    "Varma and Simon 2006": "Bias in error estimation when using cross-validation for model "
+    "selection. BMC Bioinformatics 7, 91. doi:10.1186/1471-2105-7-91",
+    "Wold et al. 2001": "PLS-regression: a basic tool of chemometrics. Chemometrics and "
+    "Intelligent Laboratory Systems 58, 109-130. doi:10.1016/S0169-7439(01)00155-1",
+}
+_STACK = (
+    "a stack (Breiman 1996): a weighted mean of PLS, linear and kernel models on several spectral "
+    "ranges and pretreatments, with weights from cross-validation of the training rows"
+)
+_METHODS = {
+    "stack": _STACK,
+    WITH_PRIOR: f"{_STACK}, blended with a prior that the training rows correct",
+    "baseline": "the PLS baseline",
+    "preprocessed-pls": "PLS with its pretreatment and component count chosen by cross-validation",
+    "ten-band": "a model of ten narrow bands, chosen from the training rows",
+}
+
+
+def methods_text(comparison: Comparison) -> list[str]:
+    """Paragraphs on the data, each target's model, the software and the sources."""
+    pairs = list(zip(comparison.findings, comparison.model.models, strict=True))
+    paragraphs = [
+        _data(comparison),
+        *(_model(finding, model, comparison.study) for finding, model in pairs),
+        _software(comparison),
+    ]
+    text = " ".join(paragraphs)
+    cited = [f"{key}. {source}." for key, source in _REFERENCES.items() if key in text]
+    return [*paragraphs, f"References: {' '.join(cited)}"]
+
+
+def _data(comparison: Comparison) -> str:
+    dataset, case = comparison.dataset, comparison.findings[0].case
+    spectra, grid = dataset.views[case.view], case.wavelengths
+    kind = "" if case.quantity == "unknown" else f"{case.quantity} "
+    span = f" ({band_runs(grid, np.ones(len(grid), bool))} nm)" * case.has_wavelengths
+    sentences = [
+        f"The data ({dataset.name}, {dataset.origin}) were {len(spectra):,} {kind}spectra of "
+        f"{counted(len(grid), 'band')}{span}.",
+        dataset.description,
+        dataset.credit and f"Source: {dataset.credit}",
+        spectra.reading and f"They were read with the options {_written(spectra.reading)}.",
+        *(note for note in dataset.notes if note != dataset.grouping),
+        dataset.grouping,
+        *(wording.left_out(comparison) or ["No scan or lab value was left out as faulty."]),
+    ]
+    return " ".join(str(sentence) for sentence in sentences if sentence)
+
+
+def _model(finding: Finding, model: Model, study: Compare) -> str:
+    case, settings = finding.case.take(finding.sound), study.validation
+    if case.classes:
+        counts = ", ".join(
+            f"{c}: {n:,}" for c, n in zip(case.classes, np.bincount(case.y), strict=False)
+        )
+        target = f"{case.target} ({counts})"
+        measure = "The error is the balanced error rate, in which every class counts equally"
+    else:
+        target = (
+            f"{case.target} ({case.y.min():.4g} to {case.y.max():.4g} {case.unit}".strip() + ")"
+        )
+        measure = "The error is the RMSE, and %RMSE is its share of the measured range"
+    steps = " and ".join(" ".join(repr(step).split()) for step in model.pipeline or ())
+    method = _METHODS.get(model.method, f"the method {model.method!r}")
+    return (
+        f"We modelled {target} on {len(case.y):,} samples in {case.n_groups:,} groups. The model, "
+        f"named before any error was seen, was {method}{f', using {steps}' * bool(steps)}. It was "
+        f"compared with {counted(len(finding.held_out) - 1, 'other method')}. The baseline was "
+        f"{'PLS-DA' if case.classes else 'PLS'} on centred, unscaled spectra (Wold et al. 2001), "
+        f"for which cross-validation of all samples chose "
+        f"{counted(finding.fitted('baseline')[-1].n_components_, 'component')}. Errors come from "
+        f"nested cross-validation (Varma and Simon 2006) in {len(finding.folds)} outer folds of "
+        f"whole groups{', stratified by class' * bool(case.classes)} (seed {settings.seed}), with "
+        f"every pretreatment, band and setting chosen from each fold's training rows alone. "
+        f"{measure}; its 95% interval is a t-interval over groups. The saved model was then fitted "
+        "to all of these samples"
+        + ("." if case.classes else ", and its 90% intervals come from the held-out residuals.")
+    )
+
+
+def _software(comparison: Comparison) -> str:
+    study = comparison.study
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "NumPy", "SciPy"))
+    given = {
+        "target": [model.target for model in comparison.model.models],
+        "view": comparison.findings[0].case.view if len(comparison.dataset.views) > 1 else None,
+        "folds": study.validation.outer_folds,
+        "seed": study.validation.seed,
+        **{key: value for key, value in study if key not in ("datasets", "data", "validation")},
+    }
+    return (
+        f"The analysis was run by phytospec {__version__} (Python {platform.python_version()}, "
+        f"{libraries}), as compare with {_written(given)}, and otherwise its defaults."
+    )
+
+
+def _written(settings: Any) -> str:
+    return ", ".join(
+        f"{key}={json.dumps(value, ensure_ascii=False, default=_described)}"
+        for key, value in settings.items()
+        if value is not None and value is not False and value != {}
+    )
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, Model):
+        return f"a {value.method} model of {value.target}"
+    return " ".join(str(value).split())
