@@ -82,7 +82,7 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
             text.set_text(drawable(text.get_text()))
         if path.suffix.lower() in (".svg", ".pdf"):
             for line in made.findobj(Line2D):
-                line.set_rasterized(len(line.get_xdata()) > _MOST_VECTOR_POINTS)
+                line.set_rasterized(np.size(line.get_xdata()) > _MOST_VECTOR_POINTS)
             dateless = {"Date" if path.suffix.lower() == ".svg" else "CreationDate": None}
             with replacing(path) as target:
                 made.savefig(target, dpi=_DPI, metadata=dateless)

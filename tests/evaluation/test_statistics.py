@@ -22,6 +22,7 @@ def test_regression_statistics_match_scipy_and_scikit_learn():
             "sep": stats.tstd(predicted - measured),
             "rpd": stats.tstd(measured) / rmse,
             "rpiq": stats.iqr(measured) / rmse,
+            "percent_rmse": 100 * rmse / (measured.max() - measured.min()),
         }
     )
 

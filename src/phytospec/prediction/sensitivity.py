@@ -7,9 +7,8 @@ from phytospec.arrays import Floats
 from phytospec.prediction.model import Model
 
 _MOST_WINDOWS = 80
-_MOST_ROWS = 16
-# Small enough to measure a slope. Trees and bare class calls move in jumps, and need a whole step.
-_SMALL_STEP = 0.01
+# The step, and the most rows. Trees and bare class calls move in jumps, so they need more of both.
+_SMOOTH, _JUMPY = (0.01, 16), (1, 64)
 
 
 def sensitivity(model: Model, spectra: Floats, wavelengths: Floats) -> pd.DataFrame:
@@ -22,9 +21,9 @@ def sensitivity(model: Model, spectra: Floats, wavelengths: Floats) -> pd.DataFr
     bands = np.arange(spectra.shape[1])
     centres = np.unique(np.linspace(0, bands[-1], _MOST_WINDOWS).round().astype(int))
     windows = np.array([np.interp(bands, centres, peak) for peak in np.eye(len(centres))])
-    step = _SMALL_STEP if model.predictor else 1
+    step, most_rows = _SMOOTH if model.predictor else _JUMPY
     rises = np.vstack([np.zeros(len(bands)), step * spectra.std(axis=0) * windows])
-    rows = spectra[:: -(-len(spectra) // _MOST_ROWS)]
+    rows = spectra[:: -(-len(spectra) // most_rows)]
     raised = (rises[:, None] + rows).reshape(-1, len(bands))
     responses = _responses(model, model.on_grid(raised, wavelengths))
     responses = responses.reshape(len(rises), len(rows), -1)

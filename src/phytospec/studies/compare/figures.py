@@ -41,7 +41,7 @@ def draw_errors(part: Part, finding: Finding, caption: str) -> None:
 
 
 def draw_fit(part: Part, finding: Finding, held_out: pd.DataFrame) -> None:
-    """The saved method's held-out predictions: values and residuals, or classes and their curves."""
+    """The saved method's held-out values and residuals, or classes and their curves."""
     case, row, sound = finding.case, finding.row(finding.saved), held_out.iloc[finding.sound]
     drawn = sound[["id", "measured", "prediction", "suspect"]]
     if not case.classes:
@@ -162,7 +162,7 @@ def draw_components(part: Part, finding: Finding) -> None:
 
 def draw_coefficients(part: Part, by_band: pd.DataFrame) -> None:
     """The baseline's coefficients with their intervals, and its VIP."""
-    bounds = by_band.filter(["coefficient_low", "coefficient", "coefficient_high"])
+    bounds = by_band.filter(["interval_low", "coefficient", "interval_high"])
     drawn = by_band[[by_band.columns[0], *bounds, "vip"]]
     caption = (
         f"Shading is the 95% jackknife interval, from {JACKKNIFE_FOLDS} refits that each leave out "

@@ -75,8 +75,8 @@ def coefficients(finding: Finding, model: Model) -> pd.DataFrame:
         columns |= {f"coefficient{suffix}": coef, f"intercept{suffix}": intercept}
     if not case.classes:
         half_widths = _jackknife_half_widths(finding)
-        columns["coefficient_low"] = linear.coef[:, 0] - half_widths
-        columns["coefficient_high"] = linear.coef[:, 0] + half_widths
+        columns["interval_low"] = linear.coef[:, 0] - half_widths
+        columns["interval_high"] = linear.coef[:, 0] + half_widths
     columns["vip"] = baseline.vip_
     if finding.saved == "stack" and (stack := model.predictor):
         weights = np.full(len(case.wavelengths), stack.weights[0])
