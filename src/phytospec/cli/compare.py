@@ -3,6 +3,7 @@
 import argparse
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,7 @@ def compare(arguments: argparse.Namespace) -> None:
         options["prior"] = _priors(arguments.prior, list(dataset.targets))
         with about(arguments.data):
             found = comparison.compare(dataset, view=arguments.view, params=params, **options)
-        folder.write_files(found, arguments.out)
+        folder.write_files(replace(found, read_with=reading_options(arguments)), arguments.out)
 
     print(dataset.grouping, *wording.left_out(found), *wording.other_notes(found), sep="\n")
     for finding in found.findings:

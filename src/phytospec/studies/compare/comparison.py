@@ -1,7 +1,7 @@
 """Try every method on shared leak-free folds, and fit the model to save."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +32,16 @@ _FOLDS_A_FACTOR = 5
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The result of `compare`: a `Finding` for each target, and their model."""
+    """The result of `compare`: a `Finding` for each target, and their model.
+
+    `read_with` has the reading options that a command was given, for the methods text.
+    """
 
     dataset: Dataset
     findings: tuple[Finding, ...]
     model: Model | ModelSet
     study: Compare
+    read_with: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def leaderboard(self) -> pd.DataFrame:

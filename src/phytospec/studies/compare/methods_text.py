@@ -3,6 +3,7 @@
 import json
 import platform
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,12 +55,13 @@ def _data(comparison: Comparison) -> str:
     spectra, grid = dataset.views[case.view], case.wavelengths
     kind = "" if case.quantity == "unknown" else f"{case.quantity} "
     span = f" ({band_runs(grid, np.ones(len(grid), bool))} nm)" * case.has_wavelengths
+    reading = _written({**spectra.reading, **comparison.read_with})
     sentences = [
         f"The data ({dataset.name}, {dataset.origin}) were {len(spectra):,} {kind}spectra of "
         f"{counted(len(grid), 'band')}{span}.",
         dataset.description,
         dataset.credit and f"Source: {dataset.credit}",
-        spectra.reading and f"They were read with the options {_written(spectra.reading)}.",
+        reading and f"They were read with the options {reading}.",
         *(note for note in dataset.notes if note != dataset.grouping),
         dataset.grouping,
         *(wording.left_out(comparison) or ["No scan or lab value was left out as faulty."]),
@@ -125,4 +127,4 @@ def _written(settings: Any) -> str:
 def _described(value: Any) -> str:
     if isinstance(value, Model):
         return f"a {value.method} model of {value.target}"
-    return " ".join(str(value).split())
+    return value.name if isinstance(value, Path) else " ".join(str(value).split())
