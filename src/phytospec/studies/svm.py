@@ -51,20 +51,23 @@ class TunedSVC(ClassifierMixin, BaseEstimator):
 
     def refit(self, X: Floats, y: NDArray[Any]) -> Self:
         """Fit the chosen pair."""
-        gamma = self.best_params_["gamma"] / _spread(X)
-        self.svc_ = SVC(C=self.best_params_["C"], gamma=gamma).fit(X, y)
+        self.mean_, self.unit_ = X.mean(axis=0), _unit(X)
+        self.svc_ = SVC(**self.best_params_).fit(self._scaled(X), y)
         self.classes_, self.n_features_in_ = self.svc_.classes_, X.shape[1]
         return self
 
     def predict(self, X: Floats) -> NDArray[Any]:
-        return self.svc_.predict(X)
+        return self.svc_.predict(self._scaled(X))
 
     def decision_function(self, X: Floats) -> Floats:
-        return self.svc_.decision_function(X)
+        return self.svc_.decision_function(self._scaled(X))
+
+    def _scaled(self, X: Floats) -> Floats:
+        return _rounded((X - self.mean_) / self.unit_)
 
     def _hits(self, X: Floats, y: NDArray[Any], train: Any, test: Any) -> NDArray[np.int_]:
-        centred = X - X[train].mean(axis=0)
-        squares = euclidean_distances(centred, centred[train], squared=True) / _spread(X[train])
+        scaled = _rounded((X - X[train].mean(axis=0)) / _unit(X[train]))
+        squares = euclidean_distances(scaled, scaled[train], squared=True)
         hits = []
         with config_context(assume_finite=True, skip_parameter_validation=True):
             for gamma in self.gamma:
@@ -75,5 +78,10 @@ class TunedSVC(ClassifierMixin, BaseEstimator):
         return np.array(hits)
 
 
-def _spread(X: Floats) -> float:
-    return float(X.var(axis=0).sum()) or 1.0
+def _unit(X: Floats) -> float:
+    return float(np.sqrt(X.var(axis=0).sum())) or 1.0
+
+
+def _rounded(X: Floats) -> Floats:
+    """At a high C the solver magnifies rounding. On this grid every processor's sums are exact."""
+    return np.round(X * 2**16) / 2**16
