@@ -44,7 +44,8 @@ def method_tolerances(params: Mapping[str, Any]) -> Tolerances:
         by_name = {method.family: method.tolerance for method in methods if method.family}
         for name, tolerance in (by_name | {m.name: m.tolerance for m in methods}).items():
             for section, label in ((study, name), ("compare", f"{study}: {name}")):
-                tolerances[section, label] = tolerances[section, *file_names([label])] = tolerance
+                [stem] = file_names([label])
+                tolerances[section, label] = tolerances[section, stem] = tolerance
     return tolerances
 
 
