@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 include pipeline.mk
 
-.PHONY: setup test lint bench lock
+.PHONY: setup test lint bench lock readme
 
 setup repro quick public paper check test lint bench: $(READY)
 
@@ -30,6 +30,13 @@ lint:
 bench:
 	$(BIN)uv pip install --quiet --python $(BIN)python --constraint requirements.lock --group bench
 	$(BIN)python -m benchmarks $(ARGS)
+
+# The pooled verdicts are the first table of the summary.
+readme:
+	awk 'NR == FNR { if (/^\|/ && !done) table = table $$0 "\n"; else if (table) done = 1; next } \
+		/<!-- end -->/ { inside = 0 } !inside; /<!-- make readme -->/ { printf "%s", table; inside = 1 }' \
+		reports/README.md README.md > README.md.new
+	mv README.md.new README.md
 
 lock:
 	$(BIN)uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -4,20 +4,18 @@ import pandas as pd
 import pytest
 
 from phytospec.blueprint import BLUEPRINT
+from phytospec.reporting.pages import markdown_text
+from phytospec.reporting.reading import pooled_table
 
 PAGES = [BLUEPRINT / "README.md", *sorted(BLUEPRINT.glob("docs/*.md"))]
 
 
-def test_the_readme_gives_the_committed_verdicts_on_the_public_data():
-    claims = pd.read_csv(BLUEPRINT / "reports/claims.csv")
-    verdicts = claims.pivot(
-        index=["study", "dataset", "claim"], columns="protocol", values="verdict"
-    )
-    readme = PAGES[0].read_text(encoding="utf-8").replace("**", "")
-    rows = re.findall(r"^\| (\w+) \| (\S+) \| (.+ beats .+) \| (\w+) \| (\w+) \|$", readme, re.M)
-    assert len({row[0] for row in rows}) == 5
-    for *key, published, leak_free in rows:
-        assert list(verdicts.loc[tuple(key), ["published", "leak-free"]]) == [published, leak_free]
+def test_the_readme_gives_the_pooled_verdicts_on_real_data():
+    pooled = pd.read_csv(BLUEPRINT / "reports/pooled.csv").query("data == 'real'")
+    rows = re.findall(r"^\| (\w+ \| .+ beats .+) \|$", PAGES[0].read_text("utf-8"), re.M)
+    expected = pooled_table(pooled).map(markdown_text).agg(" | ".join, axis=1)
+    assert rows == list(expected), "run: make readme"
+    assert pooled["study"].nunique() == 5
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
