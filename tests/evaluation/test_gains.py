@@ -33,7 +33,7 @@ def test_gains_are_drops_in_rmse_or_in_error_rate():
     [
         (0.1, (1, 4), "excluded"),
         (2, (1, 4), "possible"),
-        (0, (1, 4), "possible"),
+        (0, (1, 4), "excluded"),
         (1, (np.nan,) * 2, ""),
     ],
 )

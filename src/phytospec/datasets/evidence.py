@@ -35,7 +35,7 @@ ALIKE = "such rows are much more alike than others"
 RECOGNISED = "such rows are alike, and the spectra say nothing else about the target"
 
 
-class Finding(NamedTuple):
+class Kinship(NamedTuple):
     """Why some levels must be groups. Of several findings, the greatest counts.
 
     A column is plainer than a part of the ids, and that is plainer than columns crossed.
@@ -108,7 +108,7 @@ class Evidence:
         """The spectra without the likeness that a like target brings with it."""
         return net_of(self.spectra, self.target)
 
-    def finding(self, partition: Partition, labels: Labels) -> Finding | None:
+    def finding(self, partition: Partition, labels: Labels) -> Kinship | None:
         """Why a split should keep `labels`, the partition joined with the groups, whole."""
         levels = labels_of(labels[self.rows])
         sizes = np.bincount(levels)
@@ -126,7 +126,7 @@ class Evidence:
         alike = spectra.is_real if simple else spectra.is_strong
         if self._repeats_within(levels):
             are_objects = self._are_objects(partition, levels, alike, small)
-            return Finding(3, plainness, spectra.share, REPEATS) if are_objects else None
+            return Kinship(3, plainness, spectra.share, REPEATS) if are_objects else None
         if partition.is_measure and np.sum(sizes == 1) > len(levels) / 10:
             return None
         if partition.is_measure or not simple:
@@ -135,9 +135,9 @@ class Evidence:
             leaks = spectra.is_real and target.chance < 0.01
         # A position on the leaf or in the tray shows in the spectra too, but never rules them.
         if small and (leaks or (spectra.is_real and spectra.leading_share > 0.75)):
-            return Finding(2, plainness, size if simple else spectra.share, ALIKE)
+            return Kinship(2, plainness, size if simple else spectra.share, ALIKE)
         if leaks and not self.follows_within(labels) and not self._follows_between(levels):
-            return Finding(1, plainness, spectra.share, RECOGNISED)
+            return Kinship(1, plainness, spectra.share, RECOGNISED)
         return None
 
     def follows_within(self, labels: Labels) -> bool:

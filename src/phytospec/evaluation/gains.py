@@ -42,8 +42,7 @@ class Contrast(NamedTuple):
         with np.errstate(divide="ignore"):
             ratios = (1 - contrasts) / (1 + contrasts)
         gains = 1 - ratios ** (0.5 if self.loss == "squared error" else 1)
-        # Arms that never differ say nothing about data on which they would.
-        reach = "excluded" if self.half_width > 0 and high < self.in_paper else "possible"
+        reach = "excluded" if high < self.in_paper else "possible"
         return {
             **dict(zip(_GAINS, gains, strict=True)),
             "paper_gain": "" if np.isnan(self.in_paper) else reach,

@@ -110,7 +110,7 @@ class _Siblings(NamedTuple):
         return [one.finish(by_member[:, at]) for at, one in enumerate(self.members)]
 
 
-class Calibration(Record):
+class Softmax(Record):
     """Class probabilities are ``softmax(slope * scores + offsets)``."""
 
     slope: NonNegativeFloat
@@ -136,7 +136,7 @@ class Predictor(Record):
     logistic : tuple of Member
         Linear members that give logits. Their probabilities are averaged with the calibrated
         ones, which have the weight that they leave.
-    recalibration : Calibration or None
+    recalibration : Softmax or None
         Calibrates the logarithms of that average.
     filters : (n_bands, n_inputs) or None
         If given, everything else works on ``spectra @ filters``.
@@ -147,9 +147,9 @@ class Predictor(Record):
     members: tuple[Member, ...] = ()
     landmarks: Array | None = None
     max_deviation: NonNegativeFloat | None = None
-    calibration: Calibration | None = None
+    calibration: Softmax | None = None
     logistic: tuple[Member, ...] = ()
-    recalibration: Calibration | None = None
+    recalibration: Softmax | None = None
     filters: Array | None = None
 
     @property

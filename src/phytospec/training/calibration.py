@@ -7,10 +7,10 @@ from scipy.special import log_softmax
 from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.prediction.classes import class_shares
-from phytospec.prediction.predictor import Calibration
+from phytospec.prediction.predictor import Softmax
 
 
-def calibrate(data: Case, held_out: Floats, are_logits: bool = False) -> Calibration | None:
+def calibrate(data: Case, held_out: Floats, are_logits: bool = False) -> Softmax | None:
     """Fit probabilities to (n_samples, n_classes) held-out indicators; None for regression.
 
     One slope is shared by all classes, and as the scores lose their skill the class shares take
@@ -35,4 +35,4 @@ def calibrate(data: Case, held_out: Floats, are_logits: bool = False) -> Calibra
 
     bounds = [(0.01, 200), (0 if are_logits else 1, 10)]
     slope, power = minimize(loss, [5, 1], jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-12).x
-    return Calibration(slope=slope, offsets=power * log_shares - slope * centre)
+    return Softmax(slope=slope, offsets=power * log_shares - slope * centre)

@@ -15,7 +15,7 @@ from scipy.optimize import nnls
 from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.grid import find_gaps
-from phytospec.prediction.predictor import Calibration, Member, Predictor, matern
+from phytospec.prediction.predictor import Member, Predictor, Softmax, matern
 from phytospec.prediction.windows import Views, Window
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.calibration import calibrate
@@ -99,7 +99,7 @@ def fit_stack(data: Case) -> Predictor:
     )
 
 
-def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], Calibration | None]:
+def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], Softmax | None]:
     """Logistic members, weighted against the stack's held-out probabilities, and a calibration.
 
     Among many classes, least squares tends to miss those that lie between others.
