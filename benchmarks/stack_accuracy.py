@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.lab_values import KEPT_ASIDE, SETS, Row, gathered, measured, rmse, split, tasks
-from phytospec.datasets.download import public_file
+from phytospec.datasets.download import local_root
 from phytospec.datasets.load import load_dataset, load_views
 from phytospec.datasets.sampling import Sampling
 from phytospec.modeling import SpectralRegressor, compare, dataset_of
@@ -33,9 +33,11 @@ def _data() -> Iterator[tuple[str, str, Any, Any, Any]]:
         for trait in ("sugar", "protein", "fibre", "digestibility") * ("-" not in view):
             kind = "kept aside" if view == "SCiO" or trait == "digestibility" else "designed on"
             yield kind, f"sugarcane {view} {trait}", cane.values, cane.meta[trait], cane.wavelengths
+    if not (local_root() / "gasoline").is_dir():  # only a mirror has these two
+        return
     with warnings.catch_warnings(action="ignore"):
-        fuel = rdata.read_rda(public_file("gasoline/gasoline.RData"), constructor_dict={})
-        beer = rdata.read_rda(public_file("beer/beer.rda"), constructor_dict={})["beer"]
+        fuel = rdata.read_rda(local_root() / "gasoline/gasoline.RData", constructor_dict={})
+        beer = rdata.read_rda(local_root() / "beer/beer.rda", constructor_dict={})["beer"]
     yield "designed on", "gasoline", fuel["gasoline"]["NIR"], fuel["gasoline"]["octane"], None
     X, y = (np.vstack([beer[f"{part}train"], beer[f"{part}test"]]) for part in "xy")
     yield "designed on", "beer", X, y[:, 0], None

@@ -84,6 +84,23 @@ def test_the_lab_values_show_their_basis(leaves):
         assert rmse(fit.predict(X[10:]), y[10:]) < 0.4 * y.std()
 
 
+def test_a_wrong_prior_loses_its_weight(leaves):
+    data = leaves(15, grid=np.arange(500.0, 2400, 20))
+    fits = (
+        SpectralRegressor(wavelengths=data.wavelengths, prior=p) for p in ("chlorophyll", "lma")
+    )
+    right, wrong = (fit.fit(data.values, data.meta["chlorophyll"]).predictor_ for fit in fits)
+    assert wrong.prior_weight < 0.5 < right.prior_weight
+
+
+def test_white_leaves_get_no_wild_values(mirror):
+    angers = building.campaign_leaves("angers")
+    camera = angers.take_bands((angers.wavelengths <= 1000) & (angers.wavelengths % 5 == 0))
+    X, y = camera.values, camera.meta["lma"].to_numpy()
+    fit = SpectralRegressor(wavelengths=camera.wavelengths, prior="lma").fit(X[::28], y[::28])
+    assert max(fit.predict(X).max(), estimate(camera)[0]["lma"].max()) < 3 * y.max()
+
+
 def test_a_prior_gives_shuffled_values_no_skill_and_does_little_harm(leaves):
     data, errors = leaves(100), []
     X, grid = data.values, data.wavelengths

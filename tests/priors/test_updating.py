@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from phytospec.errors import InputError
 from phytospec.modeling import compare, dataset_of, load_model, save_model
+from phytospec.pipeline.unlisted import named_files
 from phytospec.priors import leaves as leaf_file
 from phytospec.priors import process, update
 
@@ -109,3 +110,11 @@ def test_conditioning_agrees_with_the_textbook(seed):
     )
     assert_allclose(duals[0], np.linalg.solve(covariance, y))
     assert_allclose(shifts[0], line.T @ duals[0])
+
+
+def test_params_name_a_prior_by_target_and_dvc_watches_its_file(leaves, earlier, tmp_path):
+    save_model(earlier, tmp_path / "old" / "model")
+    section = {"prior": {TRAIT: str(tmp_path / "old")}}
+    found = compare(leaves(8, seed=6), TRAIT, group="id", folds=2, params={"compare": section})
+    assert found.model.method == "prior"
+    assert list(named_files(section, tmp_path).values()) == [tmp_path / "old" / "model"]

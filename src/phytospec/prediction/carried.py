@@ -65,14 +65,24 @@ class Shapes(Record):
 
 
 class Embedding(Record):
-    """Places spectra so that those that are near have similar values of a trait."""
+    """Places spectra so that those that are near have similar values of a trait.
+
+    A point farther out than `reach` is drawn in to it, since nothing is known out there.
+    """
 
     shapes: Shapes
     mean: Array
     projection: Array
+    reach: PositiveFloat | None = None
 
     def points(self, spectra: Floats) -> Floats:
-        return (self.shapes.features(spectra) - self.mean) @ self.projection
+        return self.place(spectra)[0]
+
+    def place(self, spectra: Floats) -> tuple[Floats, Floats]:
+        """The points, and the factor of at most 1 by which each was drawn in."""
+        points = (self.shapes.features(spectra) - self.mean) @ self.projection
+        factors = 1 / np.maximum(np.linalg.norm(points, axis=1) / (self.reach or np.inf), 1)
+        return points * factors[:, None], factors
 
 
 class Link(Record):
@@ -114,8 +124,7 @@ class Carried(Record):
     offset: float
     slope: float
 
-    def predict(self, spectra: Floats) -> Floats:
-        points = self.embedding.points(spectra)
+    def predict(self, points: Floats) -> Floats:
         outputs = matern(points, self.anchors, self.squared_length) @ self.dual
         outputs += points @ self.coef + self.intercept
         expected = self.link.values(outputs[:, 0])
@@ -164,6 +173,7 @@ class PriorPredictor(Predictor):
     Attributes
     ----------
     prior_weight : float
+        It is less for a spectrum beyond the embedding's reach.
     trait, basis : str
         The leaf prior's trait, if it started from that, and what the lab values seemed to be per.
     earlier, earlier_slope
@@ -179,10 +189,11 @@ class PriorPredictor(Predictor):
 
     def _outputs_and_dissent(self, spectra: Floats) -> Floats:
         own, dissent = super()._outputs_and_dissent(spectra).T
-        prior = self.carried.predict(spectra)
+        points, nearness = self.carried.embedding.place(spectra)
+        prior, weights = self.carried.predict(points), self.prior_weight * nearness**2
         if self.earlier:
             prior += self.earlier_slope * self.earlier.predict(spectra)
-        return np.column_stack([own + self.prior_weight * (prior - own), dissent])
+        return np.column_stack([own + weights * (prior - own), dissent])
 
     @model_validator(mode="after")
     def _check_bands(self) -> Self:

@@ -9,6 +9,7 @@ from phytospec.case import Case
 from phytospec.prediction.carried import Carried, Earlier, PriorPredictor, growth
 from phytospec.prediction.predictor import Predictor
 from phytospec.priors.prior import Prior
+from phytospec.priors.process import uninformed
 from phytospec.priors.update import update
 
 _MOST_SAMPLES = 600
@@ -16,6 +17,8 @@ _MOST_SAMPLES = 600
 _EVEN_AT = 80
 # The log odds that a trait is on its usual basis.
 _USUAL_BASIS = 3.0
+# A wrong prior seldom leads by more than this in log evidence, and a right one seldom by less.
+_FAIR_LEAD, _LEAST_TRUST = 1.75, 0.25
 
 
 class _Corrected(NamedTuple):
@@ -35,7 +38,7 @@ def with_prior(own: Predictor, case: Case, prior: Prior) -> PriorPredictor:
     return PriorPredictor(
         **{name: getattr(own, name) for name in Predictor.model_fields},
         carried=best.carried,
-        prior_weight=_EVEN_AT / (_EVEN_AT + len(y)),
+        prior_weight=_trust(best, spectra, y) * _EVEN_AT / (_EVEN_AT + len(y)),
         trait=prior.trait,
         basis=best.basis,
         earlier=prior.earlier,
@@ -63,6 +66,15 @@ def _correct(
     found = update(y, np.column_stack(sources), covariance, growth(expected, usual), slope, unit)
     carried = process.carry(points, found.weights, usual, found.offset, found.slopes[0])
     return _Corrected(found.evidence, prior.basis, carried, to_library * found.slopes[1:].sum())
+
+
+def _trust(corrected: _Corrected, spectra: Floats, y: Floats) -> float:
+    """Near 1 where the values are much likelier with the prior than without any."""
+    covariance = uninformed(corrected.carried.embedding.shapes.features(spectra))
+    ones = np.ones((len(y), 1))
+    alone = update(y, 0 * ones, covariance, ones, slope=0, unit=y.std() / 2 or 1)
+    lead = corrected.evidence - alone.evidence
+    return _LEAST_TRUST + (1 - _LEAST_TRUST) * float(1 + np.tanh(lead - _FAIR_LEAD)) / 2
 
 
 def _samples(case: Case) -> tuple[Floats, Floats]:

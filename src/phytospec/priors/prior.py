@@ -13,6 +13,7 @@ from phytospec.priors.metric import Metric, shared_bands
 from phytospec.priors.process import Process
 
 _FEWEST_BANDS = 4
+_WITHIN_REACH = 0.995
 
 
 class Reading(NamedTuple):
@@ -65,7 +66,14 @@ class Prior:
             self._readings.clear()
             self._readings[key] = Reading(library, Metric.of(library, wavelengths))
         library, metric = self._readings[key]
-        return Process.fit(library, *metric.embed(spectra if adapt else None, self.is_users_own))
+        embedding, anchors = metric.embed(spectra if adapt else None, self.is_users_own)
+        # A new season may well lie beyond an earlier one, but hardly a leaf beyond all campaigns.
+        if not self.is_users_own:
+            reach = np.quantile(np.linalg.norm(anchors, axis=1), _WITHIN_REACH)
+            if adapt:  # an instrument may move all of its leaves
+                reach = max(reach, 2 * np.median(np.linalg.norm(embedding.points(spectra), axis=1)))
+            embedding = embedding.model_copy(update={"reach": float(reach)})
+        return Process.fit(library, embedding, anchors)
 
 
 def scale_of(spectra: Floats, wavelengths: Floats, library: Library, name: str) -> float:

@@ -13,7 +13,8 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 from phytospec.arrays import Floats
 from phytospec.prediction.carried import Carried, Embedding
 from phytospec.prediction.predictor import in_blocks, matern
-from phytospec.priors.library import Grain, Library
+from phytospec.priors.library import ONE_CAMPAIGN, Grain, Library
+from phytospec.priors.metric import spread_of
 
 # Variances of scores: f's linear part beside a Matérn part of 1, and g's parts.
 _LINEAR, _OWN_SHAPE, _OWN_OFFSET = 0.7, 0.15, 1.0
@@ -24,6 +25,12 @@ _NEW_CURVE = 0.05
 def kernel(points: Floats, others: Floats, grain: Grain) -> Floats:
     """The covariance of f before any sample is seen."""
     return _LINEAR * points @ others.T + matern(points, others, grain.squared_length) + 1
+
+
+def uninformed(features: Floats) -> Floats:
+    """The covariance of f among (n_samples, n_features) samples, without any library."""
+    points = (features - features.mean(axis=0)) / spread_of(features) / features.shape[1] ** 0.5
+    return kernel(points, points, ONE_CAMPAIGN)
 
 
 @dataclass(frozen=True, eq=False)

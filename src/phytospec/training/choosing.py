@@ -14,9 +14,9 @@ from phytospec.io.wording import counted, named, spectra_count
 from phytospec.prediction.frames import beside
 from phytospec.priors.inputs import complete_rows, spectra_from
 from phytospec.priors.library import ONE_CAMPAIGN
-from phytospec.priors.metric import shapes_for, spread_of
+from phytospec.priors.metric import shapes_for
 from phytospec.priors.prior import Prior
-from phytospec.priors.process import kernel
+from phytospec.priors.process import uninformed
 from phytospec.priors.sources import prior_for, source_of
 from phytospec.spectra import Spectra
 from phytospec.training.bad_scans import find_bad_scans
@@ -99,8 +99,7 @@ def _covariance(values: Floats, spectra: Spectra, choice: Any) -> Floats:
         features = values
         if len(grid) > 1:
             features = shapes_for(values, grid, grid, ONE_CAMPAIGN).features(values)
-        points = (features - features.mean(axis=0)) / spread_of(features) / features.shape[1] ** 0.5
-        return kernel(points, points, ONE_CAMPAIGN) + _OFFSET
+        return uninformed(features) + _OFFSET
     if not isinstance(choice, Prior):
         choice = source_of(choice, target=None)
     prior = prior_for(choice, values, grid if spectra.has_wavelengths else None, spectra.quantity)
