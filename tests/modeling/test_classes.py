@@ -3,15 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
+from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
 
 from phytospec.case import Case
 from phytospec.errors import InputError
+from phytospec.evaluation.leaderboard import leaderboard
 from phytospec.modeling import SpectralClassifier, compare, evaluate
 from phytospec.prediction.classes import Calling
 from phytospec.training.calibration import calibrate
@@ -46,6 +50,19 @@ def test_a_rare_class_is_found_and_the_figures_are_scikit_learns(rare):
     assert min(figures["sensitivity"], figures["specificity"]) > 0.75
     probability = found.model.predict(new)[0]["probability_ill"]
     assert probability.mean() == pytest.approx((new.meta["state"] == "ill").mean(), abs=0.05)
+
+
+def test_few_groups_of_random_classes_seldom_show_skill():
+    claims = []
+    for seed in range(200):
+        random = np.random.default_rng(seed)
+        points, y = random.normal(size=(16, 3)), random.permutation(16) % 2
+        called = cross_val_predict(KNeighborsClassifier(1), points, y, cv=4)
+        table = pd.DataFrame({"measured": y, "predicted": called})
+        case = Case.of(points, y, classify=True)
+        board = leaderboard(case, {"baseline": table}, "baseline", None)
+        claims.append(board.set_index("method").loc["no skill", "versus_saved"] == "worse")
+    assert np.mean(claims) < 0.07
 
 
 def test_the_classifier_alone_finds_a_rare_class(rare):

@@ -96,7 +96,8 @@ def test_a_map_holds_each_pixels_prediction(folder, leaves, request, task):
     planes = np.fromfile("map.img", "<f4").reshape(len(model.output_names), 24).T
     assert np.isnan(planes[0]).all()
     assert planes[1, -2] == 1
-    assert_allclose(planes[2:], model.outputs(spectra.values[2:]), rtol=1e-3, atol=1e-4)
+    # Maps are computed in single precision.
+    assert_allclose(planes[2:], model.outputs(spectra.values[2:]), rtol=1e-3, atol=5e-3)
     assert (folder / "map.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -1,6 +1,7 @@
 """Each method's held-out error, and its paired difference from the baseline."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ def leaderboard(
         mean = _interval(loss[name], case)
         low, high = as_errors([mean.low, mean.high], case.task)
         paired, against_saved = (_paired(loss[name], loss[to], case) for to in ("baseline", saved))
+        if case.classes and name == NO_SKILL:
+            paired, against_saved = _against_chance(paired), _against_chance(against_saved)
         # A difference of mean squares, over the sum of their roots, is the difference of RMSEs.
         to_error = 1 if case.classes else own["error"] + baseline or 1
         row: dict[str, Any] = {
@@ -70,6 +73,15 @@ def leaderboard(
 
 def _interval(values: Floats, case: Case) -> Interval:
     return mean_interval(values, case.groups, equal_weights(case.y) if case.classes else None)
+
+
+def _against_chance(found: Interval) -> Interval:
+    """Two alike groups whose classes agree by luck each get the other right.
+
+    So luck counts twice in cross-validation, which doubles the variance of a guess's error.
+    """
+    half_width = np.sqrt(2) * (found.high - found.mean)
+    return replace(found, low=found.mean - half_width, high=found.mean + half_width)
 
 
 def _paired(loss: Floats, other: Floats, case: Case) -> Interval:
