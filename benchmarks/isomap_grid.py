@@ -49,7 +49,10 @@ def rival(
             coordinates = np.empty((len(y), max(DIMENSIONS)))
             coordinates[embedded] = isomap.fit_transform(distances[np.ix_(embedded, embedded)])
             if refit:
-                coordinates[placed] = isomap.transform(distances[np.ix_(placed, embedded)])
+                new = distances[np.ix_(placed, embedded)]
+                # As ours, a new spectrum stays within the range of its neighbours' coordinates.
+                around = isomap.embedding_[isomap.nbrs_.kneighbors(new, return_distance=False)]
+                coordinates[placed] = isomap.transform(new).clip(around.min(1), around.max(1))
             for j, q in enumerate(DIMENSIONS):
                 errors = pls.rmsecv(coordinates[:, :q], y)
                 squares[i, j] += n_errors * errors.take(range(MAX_COMPONENTS), mode="clip") ** 2
