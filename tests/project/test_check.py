@@ -30,18 +30,18 @@ def test_a_parameter_changed_without_a_rerun_fails_even_off_the_list(project, ru
     override_params(project, {"ramie.methods.threshold": 0.05, "ramie.datasets": []})
     output = run(project, "phytospec", "check", succeeds=False)
     assert (
-        "reports/studies/ramie/ramie-twin: behind the code, parameters or data of fit-ramie"
+        "reports/studies/ramie/ramie-twin: older than the code, parameters or data of fit-ramie"
         in output
     )
     run(project, "dvc", "repro", "--force", "summary")
-    assert "**behind**" in (project / "reports/README.md").read_text()
+    assert "**stale**" in (project / "reports/README.md").read_text()
 
 
 def test_a_changed_algorithm_fails_even_if_its_fingerprint_is_brought_up_to_date(
     project, run, edit
 ):
     edit(project / "src/phytospec/studies/ramie/choices.py", "int(rising.argmax()) + 1", "1")
-    assert "behind the code" in run(project, "phytospec", "check", succeeds=False)
+    assert "older than the code" in run(project, "phytospec", "check", succeeds=False)
 
     fingerprints = Fingerprints(project)
     current = {

@@ -186,5 +186,5 @@ def test_a_preset_of_other_data_runs_them_side_by_side_and_adds_their_results(
         ("myrtle-rust", "real"),
     }
     assert "params.yaml" not in run(project, "git", "status", "--porcelain")
-    assert "behind" not in (project / "reports/README.md").read_text()
+    assert "stale" not in (project / "reports/README.md").read_text()
     assert changed_stages(run, project) == set()

@@ -70,9 +70,9 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
         if not (root / folder).exists():
             yield f"{folder}: missing; {remedy}"
         elif stages := fingerprints.behind(*result):
-            yield f"{folder}: behind the code, parameters or data of {', '.join(stages)}; {remedy}"
+            yield f"{folder}: older than the code, parameters or data of {', '.join(stages)}; {remedy}"
     if fingerprints.behind("summary"):
-        yield f"{layout.REPORTS}: the summary is behind the code or data; run dvc repro"
+        yield f"{layout.REPORTS}: the summary is older than the code or data; run dvc repro"
 
 
 def _has_data(root: Path, result: Result, findings: Findings) -> bool:

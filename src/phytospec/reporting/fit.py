@@ -17,14 +17,14 @@ from phytospec import drawing
 
 MOST_CLASSES_NAMED = 15
 _MOST_BINS, _FEWEST_BINS, _ROWS_A_BIN = 10, 4, 40
+_POINT: dict[str, Any] = {"ls": "", "marker": "o", "ms": 3.5, "alpha": 0.7}
 _DIAGONAL: dict[str, Any] = {"color": drawing.GREY, "linewidth": 0.8, "zorder": 0}
 
 
 def points(axes: Axes, x: Any, y: Any, limits: tuple[float, float], **look: Any) -> None:
     """Draw points. One beyond the limits is a triangle on the edge, and crushes no others."""
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    look = {"ls": "", "marker": "o", "ms": 3.5, "alpha": 0.7} | look
-    axes.plot(x, y, **look)
+    axes.plot(x, y, **_POINT | look)
     for beyond, edge, marker in ((y < limits[0], limits[0], "v"), (y > limits[1], limits[1], "^")):
         if beyond.any():
             edges = np.full(beyond.sum(), edge)

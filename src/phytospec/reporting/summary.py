@@ -33,7 +33,7 @@ def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
         tables = [
             page["verdicts"]
             .assign(
-                **{"Study": page["study"], "Data": page["dataset"] + " (behind)" * page["behind"]}
+                **{"Study": page["study"], "Data": page["dataset"] + " (stale)" * page["behind"]}
             )
             .loc[:, ["Study", "Data", *page["verdicts"].columns]]
             for page in pages
