@@ -70,7 +70,8 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
         if not (root / folder).exists():
             yield f"{folder}: missing; {remedy}"
         elif stages := fingerprints.behind(*result):
-            yield f"{folder}: older than the code, parameters or data of {', '.join(stages)}; {remedy}"
+            cause = f"older than the code, parameters or data of {', '.join(stages)}"
+            yield f"{folder}: {cause}; {remedy}"
     if fingerprints.behind("summary"):
         yield f"{layout.REPORTS}: the summary is older than the code or data; run dvc repro"
 
