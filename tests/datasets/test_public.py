@@ -42,10 +42,11 @@ def campaign(name, seed=0, **keys):
 )
 def test_named_sets(name, shape, n_groups, first):
     data = load_dataset(SETS / name)
-    view = data.views["spectra"]
-    assert (view.values.shape, view.meta.group.nunique()) == (shape, n_groups)
+    view = next(iter(data.views.values()))
+    values = np.hstack([one.values for one in data.views.values()])
+    assert (values.shape, view.meta.group.nunique()) == (shape, n_groups)
     assert view.meta.loc[0, list(data.targets)].tolist() == pytest.approx([first])
-    assert np.isfinite(view.values).all()
+    assert np.isfinite(values).all()
     assert data.credit
     assert (data.pixels is not None) == (name == "seeds-oil")
 
