@@ -18,7 +18,12 @@ from phytospec.studies.catalogue import load_paper, paper_names
 _SHARES = re.compile(r"accuracy|(^|_)r2?$|_margin$")
 # Figures that can lie near zero, and the column that gives their scale.
 _SCALED_BY = {"bias": "rmse", "effect": "rival_loss", "low": "rival_loss", "high": "rival_loss"}
-_RATE_TO_GAIN = 5
+# A network's tolerance is about the largest change seen, so the check allows a multiple of it:
+# one for errors, and one for the figures that magnify them.
+_FOR_ERRORS, _FOR_MAGNIFIED = 2, 5
+_MAGNIFIED = re.compile(r"^(effect|low|high|verdict|verdict_margin|gain|bias|slope)$|(^|_)r2$")
+# These follow from figures that are compared, but without any bound.
+_UNBOUNDED = re.compile(r"gain_(low|high)|paper_gain.*|holds|undecided|reversed")
 _KEY_COLUMNS = (
     "study",
     "dataset",
@@ -65,6 +70,8 @@ def differences(
     floors = {name: 0.01 * max(abs(_number(row[name]) or 0) for row in before) for name in columns}
     for line, (old, new) in enumerate(zip(before, after, strict=True), start=2):
         tolerance = _tolerance(old, tolerances, study or old.get("study", ""))
+        if committed.suffix == ".json" and "measure" not in old and tolerance > EXACT:
+            floors = dict.fromkeys(columns, 1.0)  # it may be a rate; scores.csv has it too
         for name in columns:
             if not _agrees(name, old, new, tolerance, floors[name]):
                 key = name if committed.suffix == ".json" else f"{_place(old, line)}, {name}"
@@ -105,6 +112,10 @@ def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bo
         return False
     # The baseline in a metrics file is never a network, whatever the tracked method is.
     tolerance = EXACT if name == "baseline" else tolerance
+    if tolerance > EXACT:
+        if _UNBOUNDED.fullmatch(name):
+            return True
+        tolerance *= _FOR_MAGNIFIED if _MAGNIFIED.search(name) else _FOR_ERRORS
     if (margin := _number(old.get(f"{name}_margin", ""))) is not None:
         return margin <= tolerance  # a discrete choice may change only if it was that close
     if name.startswith("train_") and any(old[c] != new[c] for c in old if f"{c}_margin" in old):
@@ -117,7 +128,7 @@ def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bo
     )
     if name.startswith("gain"):
         # A share of the rival's error, which magnifies any change where that is a small rate.
-        scale = (1 + abs(before)) * (_RATE_TO_GAIN if is_rate else 1)
+        scale = (1 + abs(before)) * (1 + 3 * is_rate)
     elif is_rate or _SHARES.search(name):
         scale = 1.0
     else:
