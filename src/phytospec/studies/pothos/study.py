@@ -28,6 +28,9 @@ from phytospec.studies.params import (
 )
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
+# Past this, the few denoised bands of one interval leave only rounding error to fit.
+_MOST_IN_ONE_INTERVAL = 10
+
 UpToOne = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -121,9 +124,13 @@ class Pothos(Paper):
         return [holdout_fold(train, test, settings.inner_folds, settings.seed)]
 
     def own_methods(self) -> list[Method]:
+        if tuning := self.methods.tuning:
+            tuned = self.with_methods(**tuning.model_dump())
+            return tuned._methods(min(tuning.max_components, _MOST_IN_ONE_INTERVAL))
+        return self._methods(self.methods.max_components)
+
+    def _methods(self, most_for_ipls: int) -> list[Method]:
         settings = self.methods
-        if settings.tuning:
-            return self.with_methods(**settings.tuning.model_dump(), tuning=None).own_methods()
         oplec = OPLEC(
             None, settings.oplec_rank, settings.max_components, self.validation.inner_folds
         )
@@ -138,6 +145,13 @@ class Pothos(Paper):
             looks_back=int(self.preprocessing is None),
         )
         selectors = {name: Step(selector) for name, selector in self._selectors().items()}
+        intervals = settings.bipls
+        ipls = selection.IPLS(
+            **intervals.model_dump(exclude={"stop"}), max_components=most_for_ipls
+        )
+        bipls = Step(
+            selection.BiPLS(**intervals.model_dump(), max_components=settings.max_components)
+        )
         spa = selection.SPA(**settings.spa.model_dump(), max_components=settings.max_components)
         pls = final_pls(settings.max_components)
         # SPA scores whole models, so the splits that chose its bands choose its components too.
@@ -146,14 +160,16 @@ class Pothos(Paper):
             ALL_BANDS: (showing_inputs(pls),),
             "SIMPLISMA": (simplisma, pls),
             **{name: (selector, pls) for name, selector in selectors.items()},
+            "iPLS": (Step(ipls), final_pls(most_for_ipls)),
+            "BiPLS": (bipls, pls),
             "SPA": spa_and_pls,
-            "BiPLS-SPA": (selectors["BiPLS"], *spa_and_pls),
+            "BiPLS-SPA": (bipls, *spa_and_pls),
         }
         return [Method(name, (*corrected, *tail)) for name, tail in tails.items()]
 
     def _selectors(self) -> dict[str, object]:
         settings = self.methods
-        intervals, vip, uve = settings.bipls, settings.vip, settings.uve
+        vip, uve = settings.vip, settings.uve
         plain: dict[str, Any] = {"max_components": settings.max_components}
         seeded = plain | {"random_state": settings.seed}
         return {
@@ -169,8 +185,6 @@ class Pothos(Paper):
                 noise_quantile=uve.noise_quantile,
                 **seeded,
             ),
-            "iPLS": selection.IPLS(**intervals.model_dump(exclude={"stop"}), **plain),
-            "BiPLS": selection.BiPLS(**intervals.model_dump(), **plain),
         }
 
 
