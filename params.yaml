@@ -59,7 +59,7 @@ imisomap:
     seed: 0  # draws the leak-free folds; the published protocol is leave-one-out
     outer_folds: 5  # leak-free protocol
     inner_folds: 5  # choose k, q and components under the leak-free protocol
-    rounds: {real: 2, simulated: 1}  # of the leak-free folds, each with other seeds
+    rounds: {real: 4, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     seed: 0  # starts of k-means
     max_components: 10  # of every PLS model (open)
@@ -114,7 +114,7 @@ eggplant:
     test_share: 0.2  # published protocol, by SPXY
     outer_folds: 3  # leak-free protocol; each trains four more autoencoders
     inner_folds: 10  # choose components, bands and, when leak-free, the depth
-    rounds: {real: 2, simulated: 1}  # of the leak-free folds, each with other seeds
+    rounds: {real: 4, simulated: 1}  # of the leak-free folds, each with other seeds
   autoencoder:
     seed: 0  # first weights, validation split and batch order
     depths: [2, 3, 4, 5]  # each layer halves the bands
@@ -156,7 +156,7 @@ pueraria:
     repeats: 3  # of that split; paper: 30
     outer_folds: 3  # leak-free protocol
     inner_folds: 2  # choose the share, C and gamma under the leak-free protocol
-    rounds: {real: 3, simulated: 1}  # of the leak-free folds, each with other seeds
+    rounds: {real: 6, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
     seed: 0  # MLP, forest and liblinear
     share: 30  # principal components kept, in percent of the bands

@@ -11,7 +11,7 @@ import phytospec
 PACKAGE = Path(phytospec.__file__).parent
 # From the bottom up. A layer imports only itself and those before it.
 LAYERS = """
-    version arrays errors blueprint schema output drawing quantity spectra grid scans parallel
+    version lazy arrays errors blueprint schema output drawing quantity spectra grid scans parallel
     validation case pls preprocessing selection screening embedding autoencoder io imaging datasets
     prediction priors training evaluation reporting studies modeling pipeline project cli __init__
 """.split()  # noqa: SIM905

@@ -1,11 +1,8 @@
 """Plant spectra to models that can be trusted."""
 
-from importlib import import_module
-from typing import Any
-
+from phytospec.lazy import lazy_getattr
 from phytospec.version import __version__ as __version__
 
-# Loaded on first use, so that the command's help and `predict` start quickly.
 _HOMES = {
     "read_spectra": "phytospec.io.reader",
     "load_dataset": "phytospec.datasets.load",
@@ -13,12 +10,7 @@ _HOMES = {
     "load_model": "phytospec.prediction.model_file",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = lazy_getattr(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,9 +1,7 @@
 """The public names for comparing methods, and for saving and applying a model."""
 
-from importlib import import_module
-from typing import Any
+from phytospec.lazy import lazy_getattr
 
-# Loaded on first use, so that predicting does not pay for importing what fitting needs.
 _HOMES = {
     "compare": "phytospec.studies.compare.comparison",
     "Comparison": "phytospec.studies.compare.comparison",
@@ -22,9 +20,4 @@ _HOMES = {
     "evaluate": "phytospec.evaluation.new_data",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = lazy_getattr(__name__, _HOMES)

@@ -15,19 +15,19 @@ def test_leak_free_folds_keep_groups_whole_and_test_each_row_once(seed, n_groups
 
     assert sorted(np.concatenate([fold.test for fold in nested])) == list(range(len(y)))
     for fold in nested:
-        for seen in (fold.train, fold.prepare, fold.judged):
+        for seen in (fold.train, fold.prepare, fold.choose):
             assert not set(groups[seen]) & set(groups[fold.test])
-        for rows, splits in ((fold.train, fold.inner), (fold.judged, fold.judge)):
+        for rows, splits in ((fold.train, fold.inner), (fold.choose, fold.choice_splits)):
             for fitted, held_out in splits:
                 assert not set(groups[rows[fitted]]) & set(groups[rows[held_out]])
 
 
-def test_a_holdout_fold_judges_on_its_test_rows_and_cross_validates_its_training_rows():
+def test_a_holdout_fold_chooses_on_its_test_rows_and_cross_validates_its_training_rows():
     train, test = random_split(np.zeros(30), 0.2, seed=1)
     fold = holdout_fold(train, test, inner_folds=4, seed=1)
-    [(fitted, held_out)] = fold.judge
-    assert list(fold.judged[fitted]) == list(train)
-    assert list(fold.judged[held_out]) == list(test)
+    [(fitted, held_out)] = fold.choice_splits
+    assert list(fold.choose[fitted]) == list(train)
+    assert list(fold.choose[held_out]) == list(test)
     assert sorted(np.concatenate([rows for _, rows in fold.inner])) == list(range(24))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from phytospec.blueprint import BLUEPRINT
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 from phytospec.schema import read_yaml
 from phytospec.studies.catalogue import paper_names
 
@@ -106,7 +106,7 @@ def test_a_study_depends_on_no_other_study(study):
 @pytest.mark.parametrize("name", [*STUDIES, "compare"])
 def test_every_parameter_is_watched(name):
     """By name, or else through the record that the steps stage makes."""
-    project = Unlisted(BLUEPRINT)
+    project = Workflow(BLUEPRINT)
     project.sections[name] |= {"preprocessing": ["SNV"], "pipelines": {"mine": ["PLSCV"]}}
     project.require_watched()
     assert {"preprocessing", "pipelines"} <= project.settings(name).keys()

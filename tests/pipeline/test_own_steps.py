@@ -10,7 +10,7 @@ from sklearn.cross_decomposition import PLSRegression
 from phytospec.blueprint import BLUEPRINT
 from phytospec.case import Case
 from phytospec.evaluation.fitting import Fitter
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 from phytospec.project.overrides import override_params
 from phytospec.schema import read_yaml
 from phytospec.studies.catalogue import load_paper
@@ -54,7 +54,7 @@ def test_the_manuals_examples_do_what_they_say(root, monkeypatch):
 
 def test_a_record_follows_what_a_step_imports_and_nothing_else(root):
     def changed_by(name, text):
-        project = Unlisted(root)
+        project = Workflow(root)
         before = {record: project.record(record) for record in project.record_names()}
         with (root / name).open("a") as file:
             file.write(text)

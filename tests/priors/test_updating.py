@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from phytospec.errors import InputError
 from phytospec.modeling import compare, dataset_of, load_model, save_model
-from phytospec.pipeline.unlisted import named_files
+from phytospec.pipeline.workflow import named_files
 from phytospec.priors import leaves as leaf_file
 from phytospec.priors import process, update
 

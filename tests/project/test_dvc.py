@@ -82,7 +82,7 @@ def test_an_own_step_is_tracked_and_reruns_when_its_module_changes(project, run,
     run(project, "git", "commit", "--message", "Mine")
 
     edit(project / "mine.py", "dummy import DummyClassifier", "naive_bayes import GaussianNB")
-    assert Fingerprints(project).behind("ramie", "ramie-twin") == ["fit-ramie"]
+    assert Fingerprints(project).changed_stages("ramie", "ramie-twin") == ["fit-ramie"]
     run(project, "dvc", "repro", "ramie")
     changed = json.loads(run(project, "dvc", "metrics", "diff", "--json"))
     assert list(changed) == ["reports/methods/ramie/ramie-twin/mine.json"]

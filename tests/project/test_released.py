@@ -8,7 +8,7 @@ import pytest
 
 from phytospec.datasets.description import read_description
 from phytospec.errors import InputError
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 from phytospec.project.init import create_project
 from phytospec.project.overrides import override_params, read_preset
 from phytospec.schema import read_yaml
@@ -58,7 +58,7 @@ def test_its_pipeline_runs(released, run):
 def test_a_new_key_that_its_stages_would_miss_is_refused_until_they_are_replaced(released):
     override_params(released, {"pothos.preprocessing": ["SNV"]})
     with pytest.raises(InputError, match=r"watches pothos\.preprocessing.*phytospec init"):
-        Unlisted(released).require_watched()
+        Workflow(released).require_watched()
     create_project(released.with_name("new"))
     shutil.copy(released.with_name("new") / "dvc.yaml", released)
-    Unlisted(released).require_watched()
+    Workflow(released).require_watched()

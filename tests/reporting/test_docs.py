@@ -5,7 +5,7 @@ import pytest
 
 from phytospec.blueprint import BLUEPRINT
 from phytospec.reporting.pages import markdown_text
-from phytospec.reporting.reading import pooled_table
+from phytospec.reporting.verdict_tables import pooled_table
 
 PAGES = [BLUEPRINT / "README.md", *sorted(BLUEPRINT.glob("docs/*.md"))]
 

@@ -41,7 +41,7 @@ def what_is_fitted(study, case, fold, rows):
             fit.details.inner_error,
             *(choice.margin for choice in fit.details.choices.values()),
         ]
-        errors += [fitter.judged_error(fitter.fit(one)) for one in method.among.values()]
+        errors += [fitter.choice_error(fitter.fit(one)) for one in method.among.values()]
         found[method.name] = (predicted.tolist(), bands, choices), errors
     return found
 

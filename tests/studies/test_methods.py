@@ -83,8 +83,8 @@ def test_pueraria_matches_a_scikit_learn_pipeline(small_study, make_case, fit_al
     )
 
 
-@pytest.mark.parametrize("judged_count", [False, True])
-def test_the_final_pls_matches_scikit_learn(judged_count, small_study, make_case):
+@pytest.mark.parametrize("chosen_on_test", [False, True])
+def test_the_final_pls_matches_scikit_learn(chosen_on_test, small_study, make_case):
     case = make_case("regression")
     [fold] = small_study("pothos").published_folds(case)
     fits = [
@@ -93,11 +93,11 @@ def test_the_final_pls_matches_scikit_learn(judged_count, small_study, make_case
     ]
     test_errors = [np.sqrt(np.mean((fit.predict(case.X) - case.y)[fold.test] ** 2)) for fit in fits]
     fitter = Fitter(case, fold)
-    outcome = fitter.fit(Method("PLS", (final_pls(6, "judged" if judged_count else "train"),)))
+    outcome = fitter.fit(Method("PLS", (final_pls(6, "choose" if chosen_on_test else "train"),)))
     count = outcome.details.choices["components"].value
     assert outcome.pipeline.predict(case.X) == pytest.approx(fits[count - 1].predict(case.X))
-    assert fitter.judged_error(outcome) == pytest.approx(
-        min(test_errors) if judged_count else test_errors[count - 1]
+    assert fitter.choice_error(outcome) == pytest.approx(
+        min(test_errors) if chosen_on_test else test_errors[count - 1]
     )
 
 

@@ -18,4 +18,7 @@ with suppress(RuntimeError):
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
 
+# Each depth and batch size is traced once, which TensorFlow takes for a mistake.
+tf.get_logger().addFilter(lambda record: "tf.function retracing" not in record.getMessage())
+
 __all__ = ["keras", "tf"]

@@ -82,7 +82,7 @@ def train(
         return Trained(network.get_weights(), *losses)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _compiled(design: Design, batch_size: int) -> keras.Model:
     """Compiling takes seconds, so folds and restarts reuse a network and reset its state."""
     network = build_network(*design)

@@ -17,7 +17,7 @@ def describe_pls(step: Fitted) -> Details:
     count, train = step.estimator.n_components_, step.fold.train
     errors = step.estimator.rmsecv_[: step.inputs.shape[1]]
     inner_errors = errors
-    if step.fold.judges_on_test:
+    if step.fold.chooses_on_test:
         inner_errors = rmsecv(step.inputs[train], step.case.y[train], count, step.fold.inner)
     choice = Choice(count, lead(errors, "regression"))
     return Details({"components": choice}, inner_error=float(inner_errors[count - 1]))

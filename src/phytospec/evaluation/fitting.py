@@ -34,7 +34,7 @@ class Fit:
     features : (n_samples, n_features)
         Every row as the steps give it on, or as the model that ends them takes it.
     bands : (n_bands,) of bool, or None
-        The bands behind the features, if a step selected some.
+        The bands that the features come from, if a step selected some.
     """
 
     features: NDArray[np.float64]
@@ -69,7 +69,7 @@ class Fitter:
         if not method.among:
             return self.transformed(method.steps, ends_in_model=True)
         fits = {value: self.fit(other) for value, other in method.among.items()}
-        errors = {value: self.judged_error(fit) for value, fit in fits.items()}
+        errors = {value: self.choice_error(fit) for value, fit in fits.items()}
         value = min(errors, key=errors.__getitem__)
         choice = Choice(value, lead(list(errors.values()), self.case.task))
         details = replace(fits[value].details, choices={method.setting: choice}, traces={})
@@ -89,9 +89,9 @@ class Fitter:
             return self._cross_validated(fit)[1]
         return np.ravel(fit.apply("predict", self.fold.test))
 
-    def judged_error(self, fit: Fit) -> float:
-        """The error on the fold's judging splits."""
-        if self.fold.judges_on_test:
+    def choice_error(self, fit: Fit) -> float:
+        """The error on the fold's `choice_splits`."""
+        if self.fold.chooses_on_test:
             return error(self.case.y[self.fold.test], self.tested(fit), self.case.task)
         if _first_on_train(fit) == len(fit.steps) - 1 and np.isfinite(fit.details.inner_error):
             return fit.details.inner_error
@@ -99,12 +99,12 @@ class Fitter:
         return error(self.case.y[rows], predicted, self.case.task)
 
     def _cross_validated(self, fit: Fit) -> tuple[Rows, NDArray[Any]]:
-        """The judged rows and their held-out predictions. Only `train` steps are fitted again."""
+        """The rows of `choose` and their held-out predictions. Only `train` steps are refitted."""
         fold, model = self.fold, fit.estimators[-1]
         first = _first_on_train(fit)
         if first == len(fit.steps) - 1 and isinstance(model, PLSCV):
-            X, y = fit.features[fold.judged], self.case.y[fold.judged]
-            return fold.judged, cv_predictions(X, y, model.n_components_, fold.judge)[:, -1]
+            X, y = fit.features[fold.choose], self.case.y[fold.choose]
+            return fold.choose, cv_predictions(X, y, model.n_components_, fold.choice_splits)[:, -1]
         parts = []
         for inner in self._inner_folds:
             fitter = Fitter(self.case, inner)
@@ -115,13 +115,13 @@ class Fitter:
 
     @cached_property
     def _inner_folds(self) -> list[Fold]:
-        fold, n_folds = self.fold, min(len(self.fold.judge), 10)
+        fold, n_folds = self.fold, min(len(self.fold.choice_splits), 10)
         return [
             replace(
-                nested_fold(self.case, fold.judged[train], fold.judged[test], n_folds, fold.number),
+                nested_fold(self.case, fold.choose[train], fold.choose[test], n_folds, fold.number),
                 seed_offset=fold.seed_offset,
             )
-            for train, test in fold.judge
+            for train, test in fold.choice_splits
         ]
 
     def _extend(self, before: Fit, step: Step, is_model: bool) -> Fit:
@@ -133,7 +133,7 @@ class Fitter:
         features = before.features
         if is_model:
             estimator.fit(seen[rows], case.y[rows], **arguments)
-            if step.rows == "judged" and fold.judges_on_test:
+            if step.rows == "choose" and fold.chooses_on_test:
                 estimator.refit(features[fold.train], case.y[fold.train])
         elif step.looks_back or not hasattr(estimator, "fit_transform"):
             features = estimator.fit(seen[rows], case.y[rows], **arguments).transform(features)
@@ -183,7 +183,7 @@ class Fitter:
             settings["wavelengths"] = self.case.wavelengths[bands]
         if "cv" in own and step.folds is not None:
             if step.folds == "fold" and step.rows != "prepare":
-                splits = self.fold.inner if step.rows == "train" else self.fold.judge
+                splits = self.fold.inner if step.rows == "train" else self.fold.choice_splits
             else:
                 splits = self.case.take(rows).splits(5 if step.folds == "fold" else step.folds)
             settings["cv"] = splits

@@ -28,10 +28,10 @@ class Fold:
         The rows that preprocessing, screening, embedding and the autoencoder are fitted on.
     inner : list of splits
         Cross-validation of the training rows, as positions in `train`.
-    judged : ndarray
-        The rows behind those choices that the paper makes on its reported error.
-    judge : list of splits
-        The splits that make those choices, as positions in `judged`.
+    choose : ndarray
+        The rows for those choices that the paper makes on its reported error.
+    choice_splits : list of splits
+        The splits that make those choices, as positions in `choose`.
     groups : ndarray or None
         Every row's group, where resampling must keep groups whole.
     seed_offset : int
@@ -44,8 +44,8 @@ class Fold:
     test: Rows
     prepare: Rows
     inner: list[Split]
-    judged: Rows
-    judge: list[Split]
+    choose: Rows
+    choice_splits: list[Split]
     groups: NDArray[Any] | None = None
     seed_offset: int = 0
 
@@ -60,12 +60,9 @@ class Fold:
         return np.array_equal(self.train, self.test)
 
     @property
-    def judges_on_test(self) -> bool:
-        """Whether the one judging split is the training rows against the test rows."""
-        return len(self.judged) > len(self.train)
-
-    def groups_of(self, rows: Rows) -> NDArray[Any] | None:
-        return None if self.groups is None else self.groups[rows]
+    def chooses_on_test(self) -> bool:
+        """Whether the one split of `choose` is the training rows against the test rows."""
+        return len(self.choose) > len(self.train)
 
 
 def nested_fold(case: Case, train: Rows, test: Rows, inner_folds: int, number: int = 1) -> Fold:
@@ -96,11 +93,11 @@ def holdout_fold(
     prepare_on_all: bool = True,
 ) -> Fold:
     """One split as the papers use it: groups are ignored and the test rows choose settings."""
-    judged = np.concatenate([train, test])
-    judge = [(np.arange(len(train)), np.arange(len(train), len(judged)))]
+    both = np.concatenate([train, test])
+    choice_splits = [(np.arange(len(train)), np.arange(len(train), len(both)))]
     inner = grouped_splits(train, train, inner_folds, seed)
-    prepare = np.sort(judged) if prepare_on_all else train
-    return Fold(PUBLISHED, number, train, test, prepare, inner, judged, judge)
+    prepare = np.sort(both) if prepare_on_all else train
+    return Fold(PUBLISHED, number, train, test, prepare, inner, both, choice_splits)
 
 
 def leave_one_out_fold(n_samples: int) -> Fold:

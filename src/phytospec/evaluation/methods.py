@@ -61,9 +61,9 @@ class Step:
 
     Attributes
     ----------
-    rows : {"prepare", "train", "judged"}
+    rows : {"prepare", "train", "choose"}
         The rows of the `Fold` that it is fitted on. All are the training rows in a leak-free
-        fold. A model that chooses on the judged rows is then `refit` to the training rows.
+        fold. A model that is fitted on `choose` is then `refit` to the training rows.
     folds : "fold", int or None
         Its `cv`: the fold's own splits of those rows, that many folds of whole groups, or as set.
     given : callable or None
@@ -83,7 +83,7 @@ class Step:
     """
 
     estimator: Any
-    rows: Literal["prepare", "train", "judged"] = "train"
+    rows: Literal["prepare", "train", "choose"] = "train"
     folds: Literal["fold"] | int | None = "fold"
     given: Callable[[Fold], dict[str, Any]] | None = None
     describe: Callable[[Fitted], Details] | None = None
@@ -103,7 +103,7 @@ class Method:
     family : str
         The methods of a family are fitted in one task, where they can share steps.
     among : mapping
-        By their value of `setting`, the methods of which that of lowest judged error is taken.
+        By their value of `setting`, the methods from which the `choice_splits` pick one.
     tolerance : float
         How far its figures may move on another processor.
     optional : bool

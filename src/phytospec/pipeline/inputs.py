@@ -10,7 +10,7 @@ from phytospec.errors import InputError
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import files_under
 from phytospec.pipeline.queued import queued_from, require_copied
-from phytospec.pipeline.unlisted import named_files
+from phytospec.pipeline.workflow import named_files
 from phytospec.schema import read_yaml
 from phytospec.studies.catalogue import load_paper
 from phytospec.studies.study import Paper, Study

@@ -1,7 +1,7 @@
-"""Fingerprints of the code, parameters and data behind a result.
+"""Fingerprints of the code, parameters and data that made a result.
 
 DVC only watches the data sets that are on a study's list. Fingerprints show when the results of
-the others, such as the public ones, fall behind.
+the others, such as the public ones, are stale.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from typing import Any
 from phytospec.output import write_text
 from phytospec.parallel import checkpoints
 from phytospec.pipeline import layout
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 
 
 def files_under(path: Path) -> list[Path]:
@@ -50,13 +50,13 @@ class Fingerprints:
 
     def __init__(self, root: Path = Path()) -> None:
         self.root = root
-        self.project = Unlisted(root)
-        self.project.require_watched()
-        self.chain = self.project.chain
+        self.workflow = Workflow(root)
+        self.workflow.require_watched()
+        self.chain = self.workflow.chain
         self._digests: dict[Path, str] = {}
 
     def of_stage(self, stage: str, dataset: str = "") -> str:
-        definition = self.project.stages[stage]
+        definition = self.workflow.stages[stage]
         paths = [Path(path.replace("${item}", dataset)) for path in definition["deps"]]
         inputs = {
             "command": definition["cmd"],
@@ -70,7 +70,7 @@ class Fingerprints:
         }
         return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
-    def behind(self, name: str, dataset: str = "") -> list[str]:
+    def changed_stages(self, name: str, dataset: str = "") -> list[str]:
         """The stages that have changed since a result, or the summary, was made."""
         folder = layout.REPORTS if name == "summary" else layout.result_folder(name, dataset)
         path = self.root / folder / layout.PROVENANCE
@@ -89,7 +89,7 @@ class Fingerprints:
         write_text(json.dumps(record, indent=2) + "\n", folder / layout.PROVENANCE)
 
     def _param(self, key: str) -> Any:
-        value: Any = self.project.params
+        value: Any = self.workflow.params
         for part in key.split("."):
             value = value.get(part) if isinstance(value, dict) else None
         return value
@@ -99,7 +99,7 @@ class Fingerprints:
             # A record is made afresh, since the stored one is only as new as the last run.
             is_record = path.parent == layout.STEPS
             self._digests[path] = (
-                self.project.record(path.stem) if is_record else digest_files(self.root / path)
+                self.workflow.record(path.stem) if is_record else digest_files(self.root / path)
             )
         return self._digests[path]
 

@@ -11,7 +11,7 @@ from phytospec.pipeline import layout
 from phytospec.pipeline.inputs import prepared
 from phytospec.pipeline.provenance import Fingerprints
 from phytospec.reporting.metrics import Tracked, write_tracked
-from phytospec.reporting.reading import read_table
+from phytospec.reporting.stored_page import read_table
 from phytospec.studies.result import write_result
 from phytospec.studies.study import Paper
 

@@ -4,20 +4,20 @@ import sys
 
 from phytospec.pipeline import layout
 from phytospec.pipeline.queued import queued_from, untracked
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 
 
 def run() -> None:
-    unlisted = Unlisted()
-    unlisted.require_watched()
+    workflow = Workflow()
+    workflow.require_watched()
     layout.STEPS.mkdir(parents=True, exist_ok=True)
-    for name in unlisted.record_names():
-        (layout.STEPS / f"{name}.json").write_bytes(unlisted.record(name).encode())
+    for name in workflow.record_names():
+        (layout.STEPS / f"{name}.json").write_bytes(workflow.record(name).encode())
     # It never changes, and only puts this stage ahead of those that read data.
     (layout.STEPS / "done").write_bytes(b"done\n")
     if workspace := queued_from():
         # DVC stops at a folder that is missing before its stage could say why.
-        for section in unlisted.sections.values():
+        for section in workflow.sections.values():
             for folder in (layout.SETS / str(name) for name in section.get("datasets") or []):
                 is_tracked = folder.exists() or folder.with_name(f"{folder.name}.dvc").exists()
                 if not is_tracked and (workspace / folder).exists():

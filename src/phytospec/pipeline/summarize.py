@@ -14,8 +14,9 @@ def run() -> None:
         for result in layout.stored_results(fingerprints.root)
         if result[0] == study
     ]
-    behind = {
-        layout.result_folder(*result): bool(fingerprints.behind(*result)) for result in results
+    stale = {
+        layout.result_folder(*result): bool(fingerprints.changed_stages(*result))
+        for result in results
     }
-    write_summary(behind, layout.REPORTS)
+    write_summary(stale, layout.REPORTS)
     fingerprints.write("summary", "", layout.REPORTS)

@@ -6,7 +6,7 @@ import phytospec
 from phytospec.output import write_text
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import digest_files
-from phytospec.pipeline.unlisted import Unlisted
+from phytospec.pipeline.workflow import Workflow
 
 
 def version_record() -> str:
@@ -18,5 +18,5 @@ def version_record() -> str:
 
 def run() -> None:
     # Where dvc.yaml has no steps stage, no other stage might run to refuse a key.
-    Unlisted().require_watched()
+    Workflow().require_watched()
     write_text(version_record(), layout.VERSION)

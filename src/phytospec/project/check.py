@@ -59,7 +59,7 @@ def check_project(root: Path) -> Findings:
 
 
 def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
-    """Yield a line for each result that is missing, or behind its code, parameters or data."""
+    """Yield a line for each result that is missing, or older than its code, parameters or data."""
     version = root / layout.VERSION
     if version.exists() and version.read_text(encoding="utf-8") != version_record():
         yield f"{layout.VERSION}: another version made the results; run dvc repro"
@@ -69,10 +69,10 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
         remedy = "run dvc repro" if result in listed else "rerun it (make public) or delete it"
         if not (root / folder).exists():
             yield f"{folder}: missing; {remedy}"
-        elif stages := fingerprints.behind(*result):
+        elif stages := fingerprints.changed_stages(*result):
             cause = f"older than the code, parameters or data of {', '.join(stages)}"
             yield f"{folder}: {cause}; {remedy}"
-    if fingerprints.behind("summary"):
+    if fingerprints.changed_stages("summary"):
         yield f"{layout.REPORTS}: the summary is older than the code or data; run dvc repro"
 
 

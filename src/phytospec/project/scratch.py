@@ -9,7 +9,7 @@ from typing import Any
 from phytospec.blueprint import BLUEPRINT
 from phytospec.pipeline import layout
 from phytospec.pipeline.provenance import files_under
-from phytospec.pipeline.unlisted import Unlisted, named_files
+from phytospec.pipeline.workflow import Workflow, named_files
 from phytospec.project.overrides import override_params
 from phytospec.project.tools import git
 
@@ -26,9 +26,9 @@ def copy_project(root: Path, scratch: Path, overrides: Mapping[str, Any]) -> Non
         if (root / name).exists():
             _place(root / name, scratch / name)
     override_params(scratch, overrides)
-    project = Unlisted(scratch)
-    earlier = _inputs(project, scratch)
-    wanted = _inputs(project, root)
+    workflow = Workflow(scratch)
+    earlier = _inputs(workflow, scratch)
+    wanted = _inputs(workflow, root)
     for path in earlier - wanted:
         (scratch / path).unlink()
     for path in wanted - {layout.PARAMS}:
@@ -38,15 +38,15 @@ def copy_project(root: Path, scratch: Path, overrides: Mapping[str, Any]) -> Non
     git(scratch, "init", "--quiet")
 
 
-def _inputs(project: Unlisted, root: Path) -> set[Path]:
+def _inputs(workflow: Workflow, root: Path) -> set[Path]:
     """The files under `root` that the project's stages read, the user's own modules among them."""
     root = root.resolve()
-    deps = (Path(dep) for stage in project.stages.values() for dep in stage.get("deps", []))
+    deps = (Path(dep) for stage in workflow.stages.values() for dep in stage.get("deps", []))
     paths = {Path("src"), Path("stages"), layout.SETS, *deps}
     read = (path for path in paths if not any(map(path.is_relative_to, _MADE)))
     files = [file for path in read for file in files_under(root / path)]
-    for name in project.sections:
-        files += named_files(project.settings(name), root).values()
+    for name in workflow.sections:
+        files += named_files(workflow.settings(name), root).values()
     inside = (file.relative_to(root) for file in files if file.is_relative_to(root))
     return {path for path in inside if ".." not in path.parts}
 

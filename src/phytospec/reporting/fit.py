@@ -63,7 +63,7 @@ def values_and_residuals(
     right.axhline(0, **_DIAGONAL)
     right.set(xlabel=left.get_ylabel(), ylabel="Predicted less measured")
     if marked.any():
-        right.legend(loc="lower right", bbox_to_anchor=(1, 1))
+        right.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=True)
 
 
 def confusion(axes: Axes, rows: pd.DataFrame, classes: Sequence[str]) -> None:

@@ -14,26 +14,27 @@ from phytospec.output import replacing, write_csv, write_text
 from phytospec.reporting import forest, plots
 from phytospec.reporting.pages import render
 from phytospec.reporting.part import DIGITS
-from phytospec.reporting.reading import pooled_table, read_page, read_table
+from phytospec.reporting.stored_page import read_page, read_table
+from phytospec.reporting.verdict_tables import pooled_table
 
 _ORIGINS = ("real", "simulated")
 
 
-def write_summary(behind: Mapping[Path, bool], folder: Path) -> None:
-    """Summarise result folders, each given with whether it is behind the code or parameters."""
+def write_summary(is_stale: Mapping[Path, bool], folder: Path) -> None:
+    """Summarise result folders, each given with whether it is older than its code or parameters."""
     pages: list[dict[str, Any]] = [
-        read_page(result) | {"behind": late, "link": quote(result.relative_to(folder).as_posix())}
-        for result, late in behind.items()
+        read_page(result) | {"stale": stale, "link": quote(result.relative_to(folder).as_posix())}
+        for result, stale in is_stale.items()
     ]
     pages.sort(key=lambda page: _ORIGINS.index(page["origin"]))
-    errors = pd.concat(read_table(result / "tables/errors.csv") for result in behind)
+    errors = pd.concat(read_table(result / "tables/errors.csv") for result in is_stale)
     proposed = errors[errors["role"] == "proposed"].drop(columns="role").fillna({"case": ""})
     verdicts = {}
     for origin in _ORIGINS:
         tables = [
             page["verdicts"]
             .assign(
-                **{"Study": page["study"], "Data": page["dataset"] + " (stale)" * page["behind"]}
+                **{"Study": page["study"], "Data": page["dataset"] + " (stale)" * page["stale"]}
             )
             .loc[:, ["Study", "Data", *page["verdicts"].columns]]
             for page in pages

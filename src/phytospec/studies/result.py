@@ -21,7 +21,7 @@ from phytospec.output import write_csv, write_text
 from phytospec.reporting import plots
 from phytospec.reporting.pages import render
 from phytospec.reporting.part import DIGITS, Part
-from phytospec.reporting.reading import read_page, write_page
+from phytospec.reporting.stored_page import read_page, write_page
 from phytospec.studies.study import Paper
 
 _MASKS_SHOWN = 4
@@ -123,14 +123,17 @@ def _describe_errors(part: Part) -> None:
 
 
 def _describe_predictions(part: Part, study: Paper) -> None:
-    methods = (study.proposed, study.baseline)
+    # The paper's method, then the baseline and the first other method that it is said to beat.
+    claims = study.claims(part.case)
+    rivals = [c.rival.methods[0] for c in claims if c.favoured.methods == (study.proposed,)]
+    methods = list(dict.fromkeys([study.proposed, study.baseline, *rivals]))[:3]
     if part.case.classes:
         title, draw = "Confusion matrices, leak-free", plots.confusion
         caption = "Counts are from the first round of folds, and shades are shares of each row."
     else:
         title, draw = "Predicted against measured", plots.predicted_against_measured
         caption = "Points are from the first round of folds. Triangles lie beyond the panel."
-    with part.figure("predictions", title, caption, height=4) as figure:
+    with part.figure("predictions", title, caption, 2 + 2.5 * len(methods), 4) as figure:
         for axes, method in zip(figure.subplots(1, len(methods)), methods, strict=True):
             draw(axes, part, method)
 

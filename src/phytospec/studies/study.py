@@ -30,7 +30,6 @@ from phytospec.studies.params import (
 )
 
 ALL_BANDS = "All bands"
-FEWEST_GROUPS = 4
 
 
 def beats(favoured: str, rival: str, paper_errors: tuple[float, float] | None = None) -> Claim:
@@ -55,6 +54,7 @@ class Study(Params):
     name: ClassVar[str]
     fewest_samples: ClassVar[int] = 12
     fewest_bands: ClassVar[int] = 4
+    fewest_groups: ClassVar[int] = 4
 
     datasets: Distinct[str]
     data: Data
@@ -98,9 +98,9 @@ class Study(Params):
                 raise InputError(
                     f"{self.name} needs at least {fewest} {what}s, and {case.target!r} has {found}"
                 )
-        if case.n_groups < FEWEST_GROUPS:
+        if case.n_groups < self.fewest_groups:
             raise InputError(
-                f"{self.name} needs at least {FEWEST_GROUPS} groups, and the rows fall into "
+                f"{self.name} needs at least {self.fewest_groups} groups, and the rows fall into "
                 f"{counted(case.n_groups, 'group')} ({named(np.unique(case.groups))}); give a "
                 "finer --group, or --independent if every row is an object of its own"
             )
@@ -199,7 +199,7 @@ class Paper(Study):
 
     def check_fold(self, case: Case, fold: Fold) -> None:
         """Raise InputError if a split leaves the paper's methods too little to learn from."""
-        parts = [fold.judged[train] for train, _ in fold.judge]
+        parts = [fold.choose[train] for train, _ in fold.choice_splits]
         if not parts or min(map(len, parts)) < 3:
             raise InputError(
                 f"{case.target!r} leaves under three samples to train on in a {fold.protocol} "

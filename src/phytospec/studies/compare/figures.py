@@ -74,11 +74,12 @@ def draw_sensitivity(part: Part, by_window: pd.DataFrame) -> None:
     spread = np.percentile(case.X[:, np.isin(case.wavelengths, centres)], [10, 50, 90], axis=0)
     drawn = by_window.assign(value_low=spread[0], value=spread[1], value_high=spread[2])
     caption = (
-        "How far the saved model's prediction moves when a spectrum rises by one standard "
-        "deviation in a narrow window. Shading spans 10 to 90% of the samples. A band can matter "
+        "The slope of the saved model's prediction as a spectrum rises in a narrow window, per "
+        "standard deviation of the bands. Real spectra never rise in one window alone, so it can "
+        "exceed the target's range. Shading spans 10 to 90% of the samples. A band can matter "
         "as a reference for others, so this shows what the model uses, not what causes the trait."
     )
-    change = "Change in probability" if case.classes else part.with_unit("Change")
+    change = "Probability per SD" if case.classes else f"{case.unit or 'Change'} per SD"
     with part.figure("sensitivity", "What the saved model reads", caption, 7, 3.8, drawn) as made:
         top, bottom = made.subplots(2, sharex=True, height_ratios=[2, 3])
         _ribbon(top, centres, spread, part.value_label)

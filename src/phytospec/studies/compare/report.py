@@ -68,7 +68,8 @@ def _describe_suspects(part: Part, held_out: pd.DataFrame) -> None:
     suspects = held_out[(held_out["suspect"] != "") & ~held_out["left_out"]]
     if len(suspects):
         shown = suspects[["id", "measured", "prediction", "suspect"]].head(_MOST_SUSPECTS)
-        caption = f"They were trained on. out_of_fold.csv marks all {len(suspects)}."
+        more = f" out_of_fold.csv marks all {len(suspects):,}." * (len(suspects) > len(shown))
+        caption = f"These stayed in the training rows.{more}"
         headings = ["Id", "Measured", "Predicted", "Why"]
         part.table("suspects", "Samples to check", shown.set_axis(headings, axis=1), caption)
 

@@ -51,7 +51,7 @@ class PixelEncoder(TransformerMixin, BaseEstimator):
 
 
 def describe_encoder(step: Fitted) -> Details:
-    """The course of training, and the mean spectrum beside its reconstruction."""
+    """The course of training, and the most unusual spectrum beside its reconstruction."""
     network, seen = step.estimator.autoencoder_, step.inputs[step.fold.prepare]
     losses = {
         "epoch": np.arange(1, len(network.loss_curve_) + 1),
@@ -59,5 +59,7 @@ def describe_encoder(step: Fitted) -> Details:
         "validation": network.validation_loss_curve_,
         "restarts": network.n_restarts_,
     }
-    means = {"original": seen.mean(axis=0), "reconstructed": network.reconstruct(seen).mean(axis=0)}
-    return Details(traces={"losses": pd.DataFrame(losses), "reconstruction": pd.DataFrame(means)})
+    furthest = seen[np.argmax((((seen - network.mean_) / network.scale_) ** 2).sum(axis=1))]
+    rebuilt = network.reconstruct(furthest[None])[0]
+    shown = pd.DataFrame({"mean": network.mean_, "original": furthest, "reconstructed": rebuilt})
+    return Details(traces={"losses": pd.DataFrame(losses), "reconstruction": shown})

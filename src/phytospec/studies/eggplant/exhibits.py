@@ -114,9 +114,8 @@ def _draw_selectors(part: Part, study: Eggplant) -> None:
         runs = part.published("cars")
         best = int(runs["best"].to_numpy(dtype=bool).argmax()) + 1
         left.plot(np.arange(1, len(runs) + 1), runs["rmsecv"])
-        left.axvline(best, color=drawing.ORANGE, linestyle="--", label=f"Lowest, run {best}")
-        left.set(xlabel="Run", ylabel=part.with_unit("RMSECV"))
-        left.legend()
+        left.axvline(best, color=drawing.ORANGE, linestyle="--")
+        left.set(xlabel="Run", ylabel=part.with_unit("RMSECV"), title=f"Lowest at run {best}")
         plots.chosen_bands(right, part, "CARS")
     title = "Random Frog: selection probabilities, and the chosen bands"
     with part.figure("frog", title, "The paper keeps 30 bands.") as figure:
@@ -150,15 +149,16 @@ def _draw_autoencoders(part: Part, encoders: list[str]) -> None:
             axes.set(xlabel="Epoch", ylabel="MSE, standardised", ylim=(0, None))
             restarts = losses["restarts"].iloc[0]
             axes.legend(title=f"After {restarts} dead start(s)" if restarts else None)
-    with part.figure(
-        "reconstruction", "Mean spectrum and its reconstruction", height=height
-    ) as figure:
+    title = "The most unusual spectrum and its reconstruction"
+    caption = "The paper shows the mean, which any network rebuilds from standardised bands."
+    with part.figure("reconstruction", title, caption, height=height + 0.3) as figure:
         for method, axes in _panels(figure, encoders).items():
-            means = part.published("reconstruction", method=method)
-            plots.curve(axes, part, means["original"], label="Original")
-            plots.curve(axes, part, means["reconstructed"], linestyle="--", label="Reconstructed")
-            axes.set_ylabel(f"Mean {part.value_label.lower()}")
-            axes.legend()
+            spectra = part.published("reconstruction", method=method)
+            plots.curve(axes, part, spectra["mean"], color=drawing.GREY, lw=0.8, label="Mean")
+            plots.curve(axes, part, spectra["original"], label="Furthest from the mean")
+            plots.curve(axes, part, spectra["reconstructed"], ls="--", label="Reconstructed")
+            axes.set_ylabel(part.value_label)
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     with part.figure("features", "Encoder features of the samples", height=height) as figure:
         for method, axes in _panels(figure, encoders).items():
             features = matrix_of(part.published("encoded", method=method))

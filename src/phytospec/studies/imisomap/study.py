@@ -84,7 +84,7 @@ class Imisomap(Paper):
         for name, embedders in candidates.items():
             search = Step(
                 IsomapSearch(embedders, settings.neighbours, settings.dimensions, most),
-                "judged",
+                "choose",
                 given=_embeds_once,
                 describe=_describe_search,
             )
@@ -111,7 +111,7 @@ def _describe_search(step: Fitted) -> Details:
     if isinstance(embedder, ImIsomap):
         classes = embedder.clusterer_
         choices["classes"] = Choice(classes.n_classes_)
-        traces["classes"] = pd.DataFrame({"row": step.fold.judged, "class": classes.labels_ + 1})
+        traces["classes"] = pd.DataFrame({"row": step.fold.choose, "class": classes.labels_ + 1})
         traces["criterion"] = pd.DataFrame(
             {"classes": classes.class_counts_, "criterion": classes.criterion_}
         )

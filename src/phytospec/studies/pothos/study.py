@@ -155,7 +155,7 @@ class Pothos(Paper):
         spa = selection.SPA(**settings.spa.model_dump(), max_components=settings.max_components)
         pls = final_pls(settings.max_components)
         # SPA scores whole models, so the splits that chose its bands choose its components too.
-        spa_and_pls = Step(spa, "judged"), final_pls(settings.max_components, "judged")
+        spa_and_pls = Step(spa, "choose"), final_pls(settings.max_components, "choose")
         tails = {
             ALL_BANDS: (showing_inputs(pls),),
             "SIMPLISMA": (simplisma, pls),

@@ -150,7 +150,13 @@ def _describe_sweep(part: Part, study: Pueraria, accuracy: pd.DataFrame) -> None
     part.descriptive(rows)
 
     titles = [f"Training, {PUBLISHED}", *(f"Test, {protocol}" for protocol in PROTOCOLS)]
-    with part.figure("shares", "Accuracy against the share of components") as figure:
+    # One share runs in more rounds than the others, which would put a kink into the curves.
+    first = part.results.table("predictions", protocol=LEAK_FREE).drop_duplicates(["method", "row"])
+    right = (first["measured"] == first["predicted"]).groupby(first["method"]).mean()
+    for name, sweep in sweeps.items():
+        sweep["leak-free_accuracy"] = [right[method_name(name, share)] for share in study.shares]
+    caption = "The leak-free accuracies are from the first round of folds."
+    with part.figure("shares", "Accuracy against the share of components", caption) as figure:
         panels = figure.subplots(1, 3, sharey=True)
         for axes, column, title in zip(panels, accuracy, titles, strict=True):
             for (name, sweep), marker in zip(sweeps.items(), drawing.MARKERS, strict=False):

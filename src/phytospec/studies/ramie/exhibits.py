@@ -28,7 +28,7 @@ _PAPER = pd.DataFrame(
     ],
     columns=["band_set", "paper_bands", "paper_components", "paper_test_accuracy"],
 ).set_index("band_set")
-_MOST_SETS_DRAWN = 8
+_MOST_SUB_BANDS_DRAWN = 6
 
 
 def describe(part: Part, study: Ramie) -> None:
@@ -39,7 +39,7 @@ def describe(part: Part, study: Ramie) -> None:
         caption = f"No run passes the threshold, so the bands nearest to it stand in. {caption}"
     part.table("sub-bands", "Sub-bands", sub_bands, caption)
 
-    components = part.published("components").rename(columns={"judged_accuracy": "test_accuracy"})
+    components = part.published("components")
     best = components[components["turning_point"]].set_index("band_set")
     leak_free = part.scores.loc[LEAK_FREE, "accuracy"]
     table = best[["bands", "components", "train_accuracy", "test_accuracy"]]
@@ -75,9 +75,8 @@ def describe(part: Part, study: Ramie) -> None:
             axes.text(middle, 1.01, run.band_set, ha="center", transform=axes.get_xaxis_transform())
         axes.set_ylabel("SD / mean")
         figure.legend(loc="outside upper right", ncols=2)
-    drawn = best.index[:2].union(
-        best.nlargest(_MOST_SETS_DRAWN - 2, "test_accuracy").index, sort=False
-    )
+    leading = best.iloc[2:].nlargest(_MOST_SUB_BANDS_DRAWN, "test_accuracy")
+    drawn = best.index[:2].union(leading.index, sort=False)
     title = "Test accuracy against the number of components"
     with part.figure("accuracy", title, "Rings mark the turning points.") as figure:
         axes = figure.subplots()

@@ -69,12 +69,12 @@ class Ramie(Paper):
         svc = TunedSVC(grid.C, grid.gamma) if grid else SVC(**settings.svc.model_dump())
         model = TurningPoint(svc, settings.max_components, settings.pca_on == "correlations")
         tails = {
-            ALL_BANDS: [Step(model, "judged", describe=partial(_describe_count, ALL_BANDS))],
+            ALL_BANDS: [Step(model, "choose", describe=partial(_describe_count, ALL_BANDS))],
             UNION: [
                 Step(screen, "prepare"),
-                Step(model, "judged", describe=partial(_describe_count, UNION)),
+                Step(model, "choose", describe=partial(_describe_count, UNION)),
             ],
-            CHOSEN: [Step(BestSubBand(screen, model), "judged", describe=_describe_sub_bands)],
+            CHOSEN: [Step(BestSubBand(screen, model), "choose", describe=_describe_sub_bands)],
         }
         return [Method(name, (*corrected, *tail)) for name, tail in tails.items()]
 
@@ -88,7 +88,7 @@ def _components(name: str, model: TurningPoint) -> pd.DataFrame:
             "eigenvalue": variances,
             "cumulative_variance": variances.cumsum() / model.total_variance_,
             "train_accuracy": model.train_accuracy_[: len(counts)],
-            "judged_accuracy": model.accuracy_[: len(counts)],
+            "test_accuracy": model.accuracy_[: len(counts)],
             "turning_point": counts == model.n_components_,
             "band_set": name,
             "bands": model.scores_.n_features_in_,

@@ -1,4 +1,4 @@
-"""The inputs that dvc.yaml cannot list: optional keys, and the modules and files that they name."""
+"""A project's stages, with the inputs that dvc.yaml cannot list: optional keys and their files."""
 
 import hashlib
 import json
@@ -15,8 +15,8 @@ from phytospec.schema import read_yaml
 _PREPROCESSING = ".preprocessing"
 
 
-class Unlisted:
-    """A project's stages and parameters, and what the former do not list of the latter."""
+class Workflow:
+    """The content of `dvc.yaml` and `params.yaml`."""
 
     def __init__(self, root: Path = Path()) -> None:
         self.root = root
