@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,9 @@ from phytospec.cli import main
 from phytospec.prediction.sensitivity import sensitivity
 from phytospec.reporting.fit import class_curves
 from phytospec.spectra import Spectra
+from phytospec.studies.catalogue import packaged_params
 from phytospec.studies.compare import tables
+from phytospec.studies.compare.methods_text import methods_text
 
 GRID = np.arange(400, 1000, 4.0)
 PLANTED = (560, 860)
@@ -104,6 +107,15 @@ def test_the_methods_text_is_enough_to_repeat_the_analysis(written):
     again = compare(spectra, **settings("as compare with (.+), and otherwise"))
     first = pd.read_csv(written / "out/leaderboard.csv")
     assert list(again.leaderboard["error"]) == pytest.approx(list(first["error"]), rel=1e-5)
+
+
+def test_the_methods_text_names_the_papers_and_their_changed_settings(leaves):
+    params = deepcopy({name: packaged_params()[name] for name in ("imisomap", "compare")})
+    params["imisomap"]["methods"] |= {"neighbours": [5], "dimensions": [2], "tuning": None}
+    params["imisomap"]["validation"]["seed"] = 3  # the study's, which compare does not use
+    text = " ".join(methods_text(compare(leaves(24), "trait", folds=2, params=params)))
+    assert "those of the studies imisomap." in text
+    assert " in imisomap.methods.neighbours=[5], imisomap.methods.dimensions=[2]." in text
 
 
 def test_evaluate_draws_beside_its_table_and_spares_another_file(written, capsys):

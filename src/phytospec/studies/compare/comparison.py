@@ -34,13 +34,14 @@ _FOLDS_A_FACTOR = 5
 class Comparison:
     """The result of `compare`: a `Finding` for each target, and their model.
 
-    `read_with` has the reading options that a command was given, for the methods text.
+    `params` and `read_with`, a command's reading options, are kept for the methods text.
     """
 
     dataset: Dataset
     findings: tuple[Finding, ...]
     model: Model | ModelSet
     study: Compare
+    params: Mapping[str, Any]
     read_with: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -109,7 +110,7 @@ def compare(
     findings = tuple(Finding(plan, results.of(plan.case)) for plan in plans)
     models = tuple(model_of(finding, dataset) for finding in findings)
     saved = models[0] if len(models) == 1 else ModelSet(models=models)
-    return Comparison(dataset, findings, saved, study)
+    return Comparison(dataset, findings, saved, study, params or {})
 
 
 def _study(params: Any, validation: dict[str, int | None], options: dict[str, Any]) -> Compare:

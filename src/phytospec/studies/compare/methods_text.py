@@ -2,14 +2,17 @@
 
 import json
 import platform
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from phytospec.io.wording import band_runs, counted
 from phytospec.prediction.model import Model
+from phytospec.studies.catalogue import packaged_params, paper_names
 from phytospec.studies.compare import wording
 from phytospec.studies.compare.comparison import Comparison
 from phytospec.studies.compare.finding import Finding
@@ -35,6 +38,9 @@ _METHODS = {
     "preprocessed-pls": "PLS with its pretreatment and component count chosen by cross-validation",
     "ten-band": "a model of ten narrow bands, chosen from the training rows",
 }
+_USED = re.compile(
+    r"compare\.data\.|\w+\.methods\.(?!tuning)|\w+\.autoencoder\.|(compare|pothos)\..*inner_folds"
+)
 
 
 def methods_text(comparison: Comparison) -> list[str]:
@@ -83,12 +89,15 @@ def _model(finding: Finding, model: Model, study: Compare) -> str:
         )
         measure = "The error is the RMSE, and %RMSE is its share of the measured range"
     steps = " and ".join(" ".join(repr(step).split()) for step in model.pipeline or ())
+    families = dict.fromkeys(name.partition(": ")[0] for name in finding.held_out if ": " in name)
+    papers = [name for name in paper_names() if name in families]
+    among = f", among them those of the studies {', '.join(papers)}" * bool(papers)
     method = _METHODS.get(model.method, f"the method {model.method!r}")
     return (
         f"We modelled {target} on {len(case.y):,} samples in {case.n_groups:,} groups. The model, "
         f"named before any error was seen, was {method}{f', using {steps}' * bool(steps)}. It was "
-        f"compared with {counted(len(finding.held_out) - 1, 'other method')}. The baseline was "
-        f"{'PLS-DA' if case.classes else 'PLS'} on centred, unscaled spectra (Wold et al. 2001), "
+        f"compared with {counted(len(finding.held_out) - 1, 'other method')}{among}. The "
+        f"baseline was {'PLS-DA' if case.classes else 'PLS'} on centred, unscaled spectra (Wold et al. 2001), "
         f"for which cross-validation of all samples chose "
         f"{counted(finding.fitted('baseline')[-1].n_components_, 'component')}. Errors come from "
         f"nested cross-validation (Varma and Simon 2006) in {len(finding.folds)} outer folds of "
@@ -110,10 +119,24 @@ def _software(comparison: Comparison) -> str:
         "seed": study.validation.seed,
         **{key: value for key, value in study if key not in ("datasets", "data", "validation")},
     }
+    changed = ", ".join(f"{key}={json.dumps(value)}" for key, value in _changed(comparison).items())
     return (
         f"The analysis was run by phytospec {__version__} (Python {platform.python_version()}, "
         f"{libraries}), as compare with {_written(given)}, and otherwise its defaults."
+        + f" Its params.yaml differed from the package's in {changed}."
+        * bool(changed)
     )
+
+
+def _changed(comparison: Comparison) -> dict[str, Any]:
+    """The settings in `params` that bear on a comparison and are not the package's."""
+    ours, usual = (
+        pd.json_normalize(dict(params)).to_dict("records")[0] if params else {}
+        for params in (comparison.params, packaged_params())
+    )
+    return {
+        key: value for key, value in ours.items() if _USED.match(key) and value != usual.get(key)
+    }
 
 
 def _written(settings: Any) -> str:
