@@ -1,4 +1,4 @@
-"""The argument DATA of the commands that model: spectra, or a dataset.yaml."""
+"""The argument DATA of most commands: spectra, or a dataset.yaml."""
 
 import argparse
 from collections.abc import Callable, Iterator

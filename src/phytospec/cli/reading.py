@@ -1,4 +1,4 @@
-"""`phytospec inspect` and `phytospec convert`, and the reading options of every command."""
+"""`phytospec inspect`, and the reading options of every command."""
 
 import argparse
 from itertools import groupby
@@ -11,7 +11,7 @@ from phytospec.io.options import USER_OPTIONS
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    """Add the commands."""
+    """Add the command."""
     summary = "show what a file, folder, cube or dataset.yaml holds"
     inspect = commands.add_parser("inspect", help=summary, description=summary)
     inspect.add_argument("path", type=Path, metavar="PATH")
@@ -23,14 +23,6 @@ def register(commands: argparse._SubParsersAction) -> None:
     add_cube_options(inspect)
     add_reading_options(inspect)
     inspect.set_defaults(run=_inspect)
-
-    summary = "write spectra as a tidy table, a sample a row"
-    convert = commands.add_parser("convert", help=summary, description=summary)
-    convert.add_argument("path", type=Path, metavar="PATH", help="a file or folder of spectra")
-    convert.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv or .parquet")
-    convert.add_argument("--force", action="store_true", help="replace FILE if it exists")
-    add_reading_options(convert)
-    convert.set_defaults(run=_convert)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -62,17 +54,3 @@ def _inspect(arguments: argparse.Namespace) -> None:
     if arguments.plot and arguments.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{arguments.plot}: the name must end in .png, .svg or .pdf")
     print(inspect(arguments))
-
-
-def _convert(arguments: argparse.Namespace) -> None:
-    from phytospec.io import read_spectra, write_spectra
-    from phytospec.io.wording import counted, spectra_count
-    from phytospec.output import claiming
-
-    out, options = arguments.out, reading_options(arguments)
-    inputs = [arguments.path, *(given for given in options.values() if isinstance(given, Path))]
-    with claiming([out], inputs, arguments.force, f"convert {arguments.path.resolve()}"):
-        spectra = read_spectra(arguments.path, **options)
-        write_spectra(spectra, out)
-    size = f"{spectra_count(len(spectra))} of {counted(len(spectra.wavelengths), 'band')}"
-    print(*spectra.notes, f"Wrote {size} to {out}.", sep="\n")

@@ -97,8 +97,8 @@ def _model(finding: Finding, model: Model, study: Compare) -> str:
         f"We modelled {target} on {len(case.y):,} samples in {case.n_groups:,} groups. The model, "
         f"named before any error was seen, was {method}{f', using {steps}' * bool(steps)}. It was "
         f"compared with {counted(len(finding.held_out) - 1, 'other method')}{among}. The "
-        f"baseline was {'PLS-DA' if case.classes else 'PLS'} on centred, unscaled spectra (Wold et al. 2001), "
-        f"for which cross-validation of all samples chose "
+        f"baseline was {'PLS-DA' if case.classes else 'PLS'} on centred, unscaled spectra "
+        f"(Wold et al. 2001), for which cross-validation of all samples chose "
         f"{counted(finding.fitted('baseline')[-1].n_components_, 'component')}. Errors come from "
         f"nested cross-validation (Varma and Simon 2006) in {len(finding.folds)} outer folds of "
         f"whole groups{', stratified by class' * bool(case.classes)} (seed {settings.seed}), with "
@@ -134,9 +134,7 @@ def _changed(comparison: Comparison) -> dict[str, Any]:
         pd.json_normalize(dict(params)).to_dict("records")[0] if params else {}
         for params in (comparison.params, packaged_params())
     )
-    return {
-        key: value for key, value in ours.items() if _USED.match(key) and value != usual.get(key)
-    }
+    return {key: ours[key] for key in filter(_USED.match, ours) if ours[key] != usual.get(key)}
 
 
 def _written(settings: Any) -> str:
