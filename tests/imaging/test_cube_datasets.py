@@ -5,8 +5,8 @@ from scipy.io import savemat
 from scipy.spatial import ConvexHull
 
 from phytospec.cli import main
-from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.cubes import load_cubes
+from phytospec.datasets.description import CubeKeys
 from phytospec.datasets.load import load_dataset
 from phytospec.datasets.sampling import Sampling
 from phytospec.errors import InputError
@@ -128,7 +128,7 @@ def test_refusals(load, keys, more, cause):
 def test_pixels_of_tiles_lie_in_their_tiles(tmp_path, grid):
     position = np.arange(40 * 60.0).reshape(40, 60, 1)
     np.savez(tmp_path / "a", cube=position + 0 * grid, wavelengths=grid)
-    keys = CubesSource(mask="all", rows="tiles", tile_size=5, band_axis="last")
+    keys = CubeKeys(mask="all", rows="tiles", tile_size=5, band_axis="last")
     pixels = load_cubes(keys, tmp_path, Sampling()).pixels
     lines, samples = np.divmod(pixels.values[:, 0].astype(int), 60)
     corners = zip(lines // 5 * 5, samples // 5 * 5, strict=True)
@@ -166,7 +166,7 @@ def test_a_damaged_array_is_named_and_can_be_left_out(load, tmp_path, paint, gri
 
 def test_the_seeds_load_as_published(mirror):
     folder = mirror / "seeds"
-    keys = CubesSource(labels="oil.xlsx")
+    keys = CubeKeys(labels="oil.xlsx")
     seeds = load_cubes(keys, folder, Sampling()).views["spectra"]
     assert (seeds.values.shape, seeds.quantity) == ((56, 256), "counts")
     assert_allclose(seeds.wavelengths[0], 930.789605)
@@ -188,4 +188,4 @@ def test_arrays_on_two_scales_are_refused(tmp_path, paint, leaf):
     for name, factor in (("a.mat", 1), ("b.mat", 100)):
         savemat(tmp_path / name, {"cube": factor * paint(leaf)})
     with pytest.raises(InputError, match="one scale"):
-        load_cubes(CubesSource(mask="all"), tmp_path, Sampling())
+        load_cubes(CubeKeys(mask="all"), tmp_path, Sampling())

@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from phytospec.case import Case
-from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.cubes import load_cubes
+from phytospec.datasets.description import CubeKeys
 from phytospec.datasets.sampling import Sampling
 from phytospec.imaging import automatic_mask, open_cube
 from phytospec.training.pixels import fit_pixel_model
@@ -90,7 +90,7 @@ def test_plain_data_still_give_a_model(case):
 
 def test_maps_of_seeds_that_were_held_out(mirror):
     folder = mirror / "seeds"
-    loaded = load_cubes(CubesSource(labels="oil.xlsx"), folder, Sampling())
+    loaded = load_cubes(CubeKeys(labels="oil.xlsx"), folder, Sampling())
     seeds, pixels = loaded.views["spectra"], loaded.pixels
     data = Case.of(seeds.values, seeds.meta["Oil_Content"].to_numpy(), None, seeds.wavelengths)
     owners = pixels.meta.id.map({name: row for row, name in enumerate(seeds.meta.id)}).to_numpy()

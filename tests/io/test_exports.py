@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from phytospec.cli import main
-from phytospec.datasets.files import FilesSource, load_files
+from phytospec.datasets.load import load_views
 from phytospec.errors import InputError
 from phytospec.io import read_spectra, write_spectra
 
@@ -82,10 +82,10 @@ def test_the_command_and_a_description_take_the_same_options(tmp_path):
     path, out = FILES / "no_header_target_last.csv", tmp_path / "out.csv"
     words = ["--no-header", "--meta-columns", "-1", "--wavelengths", "1100", "1680"]
     assert main(["convert", str(path), "--out", str(out), *words]) == 0
-    source = FilesSource(
-        path=path.name, no_header=True, meta_columns=[-1], wavelengths=[1100, 1680]
-    )
-    for spectra in (read_spectra(out), load_files(source, FILES)):
+    (tmp_path / "a.csv").write_bytes(path.read_bytes())
+    keys = "path: a.csv, no_header: true, meta_columns: [-1], wavelengths: [1100, 1680]"
+    (tmp_path / "dataset.yaml").write_text(f"files: {{{keys}}}\ntarget: column_31")
+    for spectra in (read_spectra(out), load_views(tmp_path / "dataset.yaml")["spectra"]):
         assert spectra.wavelengths.tolist() == list(range(1100, 1681, 20))
         assert spectra.meta["column_31"].tolist()[-2:] == [14.6, 9.2]
         assert spectra.quantity == "absorbance"

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from phytospec.datasets.files import FilesSource, load_files
+from phytospec.datasets.description import FileKeys
+from phytospec.datasets.load import load_views
 from phytospec.errors import InputError
 from phytospec.io import read_spectra, write_spectra
 
@@ -24,8 +25,9 @@ def test_replicates_are_averaged_by_pattern(asd_folder, leaf, pattern):
 
 
 def test_kept_replicates_form_a_group_in_a_data_set(asd_folder):
-    source = FilesSource(path="spectra", labels="lab.csv", pattern="{id}_*")
-    meta = load_files(source, asd_folder.parent).meta
+    path = asd_folder.with_name("dataset.yaml")
+    path.write_text("files: {path: spectra, labels: lab.csv, pattern: '{id}_*'}\ntarget: chl")
+    meta = load_views(path)["spectra"].meta
     assert meta["id"].is_unique
     assert meta["group"].tolist() == ["007", "007", "008", "008", "010", "010"]
 
@@ -119,4 +121,4 @@ def test_ranges_and_samples_can_be_left_out(asd_folder):
 
 def test_a_data_set_cannot_name_files_that_dvc_would_not_watch():
     with pytest.raises(ValueError, match="into the data set's folder"):
-        FilesSource(labels="../lab.csv")
+        FileKeys(labels="../lab.csv")

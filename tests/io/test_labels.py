@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from phytospec.errors import InputError
-from phytospec.io import join_labels, read_spectra
+from phytospec.io import ReadOptions, read_spectra
+from phytospec.io.labels import join_labels
 from phytospec.spectra import Spectra
 
 
@@ -15,7 +16,7 @@ def join(tmp_path):
         meta = pd.DataFrame({"id": ids, "file": [f"june/scan{name}.asd" for name in ids]})
         spectra = Spectra(np.zeros((len(ids), 2)), np.array([400.0, 500.0]), meta)
         (tmp_path / "lab.csv").write_text(text, encoding="utf-8")
-        return join_labels(spectra, tmp_path / "lab.csv", **options)
+        return join_labels(spectra, tmp_path / "lab.csv", ReadOptions(**options))
 
     return joined
 
@@ -56,7 +57,7 @@ def test_samples_that_differ_only_in_spelling_stay_apart(join):
     [
         ("id,chl\n007,1.5\n007,2.5\n", {}, "1 id with rows that disagree: 007"),
         ("id,chl\na,1.5\nb,2.5\n", {}, "no id matches; the spectra are called 007"),
-        ("leaf,chl\n007,1.5\n", {"id_column": "leaves"}, "did you mean 'leaf'"),
+        ("leaf,chl\n007,1.5\n", {"labels_id": "leaves"}, "did you mean 'leaf'"),
         ("id,chl\n007,1,5\n008,2,5\n", {}, "line 2: .* decimal comma"),
         ("id\tchl\n007\t1,234\n", {}, "--decimal"),
     ],

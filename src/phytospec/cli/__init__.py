@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from phytospec.cli import compare, convert, predict, priors, project, reading
+from phytospec.cli import compare, convert, inspect, predict, priors, project
 from phytospec.errors import InputError
 from phytospec.version import __version__
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (reading, convert, compare, predict, priors, project):
+    for module in (inspect, convert, compare, predict, priors, project):
         module.register(commands)
     # A console or pipe may lack the characters of a sample's name.
     if isinstance(sys.stdout, io.TextIOWrapper):

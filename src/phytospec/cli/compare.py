@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phytospec.cli.data import about, add_command, description_of, input_paths
+from phytospec.cli.data import add_command, description_of, input_paths
+from phytospec.cli.options import reading_options
 from phytospec.cli.priors import PRIOR_HELP
-from phytospec.cli.reading import reading_options
-from phytospec.errors import InputError
+from phytospec.errors import InputError, about
 
 if TYPE_CHECKING:
     from phytospec.datasets.dataset import Dataset
@@ -92,7 +92,7 @@ def _priors(given: list[str], targets: list[str]) -> str | dict[str, str] | None
 
 
 def _training_data(arguments: argparse.Namespace) -> "Dataset":
-    from phytospec.cli.cubes import mask_pictures
+    from phytospec.cli.data import mask_pictures
     from phytospec.datasets.load import dataset_of, load_dataset
     from phytospec.imaging import is_cube
     from phytospec.io import read_spectra

@@ -1,13 +1,15 @@
 """The argument DATA of most commands: spectra, or a dataset.yaml."""
 
 import argparse
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phytospec.cli.reading import add_reading_options, reading_options
-from phytospec.errors import InputError
+from phytospec.cli.options import add_options, reading_options, refuse_options
+from phytospec.errors import InputError, about
 
 if TYPE_CHECKING:
     from phytospec.spectra import Spectra
@@ -26,7 +28,7 @@ def add_command(
     add = parser.add_argument
     add("--view", metavar="NAME", help="of a data set with several instruments")
     add("--force", action="store_true", help="replace files that are not this command's own output")
-    add_reading_options(parser)
+    add_options(parser)
 
 
 def description_of(arguments: argparse.Namespace) -> Path | None:
@@ -53,20 +55,6 @@ def input_paths(arguments: argparse.Namespace) -> list[Path | None]:
             paths += [described.parent / name for name in names]
         return [described, *paths]
     return [arguments.data, *paths]
-
-
-def refuse_options(path: Path, reason: str, names: list[str]) -> None:
-    if names:
-        raise InputError(f"{path}: {reason}, so --{names[0].replace('_', '-')} does not apply")
-
-
-@contextmanager
-def about(path: Path) -> Iterator[None]:
-    """Name the file in refusals that come from code that does not know it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def spectra_in(
@@ -103,3 +91,24 @@ def claiming_table(
         raise InputError(f"{arguments.out}: the table is written as CSV; end the name in .csv")
     model = model / "model" if model and model.is_dir() else model
     return claiming([*outputs, *others], [model, *input_paths(arguments)], arguments.force, purpose)
+
+
+@contextmanager
+def mask_pictures(folder: Path | None, force: bool) -> Iterator[Path | None]:
+    """Yield a place to draw masks in. The pictures reach `folder` even if some cube had no mask."""
+    from phytospec.output import claiming, replacing
+
+    if folder is None:
+        yield None
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Path(scratch)
+        finally:
+            drafts = {folder / draft.name: draft for draft in Path(scratch).iterdir()}
+            with claiming(list(drafts), [], force, "inspect --masks"):
+                for path, draft in drafts.items():
+                    with replacing(path) as made:
+                        shutil.copyfile(draft, made)
+            if drafts:
+                print(f"Drew the masks in {folder}.", flush=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from phytospec.cli.cubes import cube_options, mask_pictures, open_given_cube
-from phytospec.cli.data import refuse_options
-from phytospec.cli.reading import reading_options
+from phytospec.cli.data import mask_pictures
+from phytospec.cli.options import cube_options, open_given_cube, reading_options, refuse_options
 from phytospec.errors import InputError
 from phytospec.grid import segments
-from phytospec.imaging import Cube, is_cube
+from phytospec.imaging import Cube, CubeOptions, is_cube
+from phytospec.imaging.masks import find_masks
 from phytospec.io import read_spectra
 from phytospec.io.checks import suspicions
 from phytospec.io.parsed import NoSpectraError
@@ -27,6 +27,8 @@ def inspect(arguments: argparse.Namespace) -> str:
     """Describe point spectra, cubes or a data set, and draw them if asked."""
     path, plot, options = arguments.path, arguments.plot, reading_options(arguments)
     given = [*options, *cube_options(arguments)]
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{plot}: the name must end in .png, .svg or .pdf")
     if arguments.mask and not arguments.masks:
         raise InputError("--mask says how to find the masks; add --masks DIR to draw them")
     is_described = path.suffix in (".yaml", ".yml") or (path / "dataset.yaml").is_file()
@@ -123,16 +125,11 @@ def _cube_folder(
 
 
 def _draw_masks(paths: list[Path], arguments: argparse.Namespace, pictures: Path | None) -> None:
-    if pictures is None:
-        return
-    from phytospec.datasets.cube_files import CubesSource
-    from phytospec.datasets.cubes import masked_cubes
-
-    lens = CubesSource.model_construct(path=str(arguments.path), mask=arguments.mask or "auto")
-    entries = ({"cube": path.stem, "file": path.as_posix()} for path in paths)
-    cubes = ((entry, open_given_cube(Path(entry["file"]), arguments)) for entry in entries)
-    for _ in masked_cubes(cubes, lens, Path(), pictures):
-        pass
+    if pictures:
+        how = arguments.mask or CubeOptions.mask
+        cubes = ((path.stem, open_given_cube(path, arguments), how) for path in paths)
+        for _ in find_masks(cubes, False, arguments.path, pictures):
+            pass
 
 
 def _spectra(spectra: Spectra, notes: tuple[str, ...]) -> list[str]:

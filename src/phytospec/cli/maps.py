@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phytospec.cli.cubes import open_given_cube
-from phytospec.errors import InputError
+from phytospec.cli.options import open_given_cube
+from phytospec.errors import InputError, about
 
 if TYPE_CHECKING:
     from phytospec.imaging import Cube, Mask
@@ -17,7 +17,7 @@ _MAP_SUFFIXES = (".hdr", ".img", ".png", ".tif")
 
 def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":
     n_bands = len(model.wavelengths)
-    cube = open_given_cube(arguments.data, arguments, n_bands)
+    cube = open_given_cube(arguments.data, arguments, likely_bands=n_bands)
     if model.quantity == "reflectance" and cube.quantity != "reflectance":
         raise InputError(
             f"{arguments.data}: the model takes reflectance, but the cube's quantity is "
@@ -73,10 +73,8 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     inputs += [path for other in headers for path in (other.path, other.data_file)]
     with claiming(paths, inputs, arguments.force, "predict"):
         mask = _mask_for(model, cube, arguments.mask)
-        try:
+        with about(arguments.data):
             image, notes = predict_map(model, cube, mask.labels > 0 if mask else None)
-        except InputError as error:
-            raise InputError(f"{arguments.data}: {error}") from error
         draw_map(image, model, picture)
         if as_geotiff:
             from phytospec.imaging.tiff import write_geotiff

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phytospec.cli.cubes import add_cube_options, cube_options
-from phytospec.cli.data import about, add_command, claiming_table, refuse_options, spectra_in
+from phytospec.cli.data import add_command, claiming_table, spectra_in
 from phytospec.cli.maps import predict_cube
-from phytospec.errors import InputError
+from phytospec.cli.options import add_options, cube_options, refuse_options
+from phytospec.errors import InputError, about
 
 if TYPE_CHECKING:
     from phytospec.prediction.model import Model, ModelSet
@@ -31,7 +31,7 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="spectra, a dataset.yaml or a cube")
     add("--out", type=Path, required=True, metavar="FILE", help="a .csv, or the name of a map")
-    add_cube_options(parser)
+    add_options(parser, of_cubes=True)
 
 
 def _add_evaluate(parser: argparse.ArgumentParser) -> None:

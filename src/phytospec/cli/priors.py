@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from phytospec.cli.data import about, add_command, claiming_table, spectra_in
+from phytospec.cli.data import add_command, claiming_table, spectra_in
+from phytospec.errors import about
 from phytospec.priors.traits import UNITS
 
 PRIOR_HELP = f"{', '.join(UNITS)} for fresh leaves, or an earlier model"

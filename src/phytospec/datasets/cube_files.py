@@ -1,96 +1,53 @@
-"""The `cubes` block of dataset.yaml, and the files that it names."""
+"""The cubes, references and masks that a dataset.yaml names."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
 import pandas as pd
-from pydantic import Field, PositiveFloat, PositiveInt
 
-from phytospec.datasets.source import OwnFile
+from phytospec.datasets.description import CubeKeys
 from phytospec.errors import InputError, suggestion
 from phytospec.imaging.arrays import ARRAY_FORMATS
-from phytospec.imaging.formats import is_cube, open_scan
-from phytospec.imaging.options import BandAxis, CubeOptions
+from phytospec.imaging.masks import is_method
+from phytospec.imaging.opening import is_cube, open_scan
 from phytospec.io.envi_header import find_header, read_header
-from phytospec.io.options import Decimal
+from phytospec.io.options import CubeOptions
 from phytospec.io.samples import apply_pattern, excluded_rows
-from phytospec.schema import Block
-from phytospec.spectra import Quantity
 
 
-class Lens(Block):
-    """One camera's cubes. In `white`, `dark` and `mask`, {name} and {folder} are each cube's."""
-
-    path: OwnFile = "."
-    exclude_files: tuple[str, ...] = ()
-    pattern: str | None = None
-    white: OwnFile | None = None
-    dark: OwnFile | None = None
-    white_reflectance: float = Field(default=1.0, gt=0, le=1)
-    scale: PositiveFloat | None = None
-    quantity: Quantity | None = None
-    mask: OwnFile = "auto"
-    tile_size: PositiveInt = 10
-    wavelengths: OwnFile | tuple[PositiveFloat, ...] | None = None
-    band_axis: BandAxis | None = None
-    variable: str | None = None
-
-    def options(self, folder: Path) -> CubeOptions:
-        """What the keys say about the cubes in `folder`."""
-        given = self.wavelengths
-        return CubeOptions(
-            wavelengths=folder / given if isinstance(given, str) else given,
-            band_axis=self.band_axis,
-            variable=self.variable,
-        )
-
-
-class CubesSource(Lens):
-    """Where the cubes and the lab sheet are. A block under `views` overrides the keys above it."""
-
-    views: dict[str, Lens] = Field(default_factory=dict)
-    objects: Literal["one", "separate"] = "one"
-    rows: Literal["means", "tiles", "pixels"] = "means"
-    labels: OwnFile | None = None
-    labels_id: str | None = None
-    labels_sheet: str | None = None
-    encoding: str | None = None
-    decimal: Decimal | None = None
-
-
-def find_cubes(lens: Lens, folder: Path) -> pd.DataFrame:
+def find_cubes(keys: CubeKeys, folder: Path) -> list[dict[str, str]]:
     """List each cube's `file`, unique `cube` name, sample `id` and the pattern's fields."""
-    place = folder / lens.path
+    place = folder / keys.path
     paths = _candidates(place)
     files = [path.relative_to(folder).as_posix() for path in paths]
     # References and masks lie among the cubes. Fields of the pattern are not known yet.
     not_cubes = {
         find_header(path) or path
-        for template in filter(None, (lens.white, lens.dark, lens.mask))
+        for template in filter(None, (keys.white, keys.dark, keys.mask))
         for glob in {_filled(template, _place_of(file), unknown="*") for file in files}
         for path in _matches(folder / glob)
     }
-    cubes = _cubes_among([path for path in paths if path not in not_cubes], lens.exclude_files)
+    cubes = _cubes_among([path for path in paths if path not in not_cubes], keys.exclude_files)
     files = [path.relative_to(folder).as_posix() for path in cubes]
     places = pd.DataFrame(map(_place_of, files), columns=["folder", "name"])
     long_names = (places["folder"] + "/" + places["name"]).str.removeprefix("./")
     names = places["name"] if places["name"].is_unique else long_names
     table = pd.DataFrame({"id": names, "cube": names, "file": files})
-    kept = ~excluded_rows(table, lens.exclude_files)
+    kept = ~excluded_rows(table, keys.exclude_files)
     if not kept.any():
         raise InputError(f"{place}: no ENVI, NumPy, MATLAB or TIFF cube is there")
     table = table[kept]
-    if lens.pattern:
-        table = apply_pattern(table, lens.pattern, long_names[kept].tolist())
-    for entry in table.to_dict("records"):
-        for template in filter(None, (lens.white, lens.dark)):
-            if not is_cube(path := path_for(template, folder, entry)):
-                open_scan(path)
-        open_scan(folder / entry["file"], lens.options(folder))
-    return table
+    if keys.pattern:
+        table = apply_pattern(table, keys.pattern, long_names[kept].tolist())
+    for entry in (entries := table.to_dict("records")):
+        options = options_for(keys, folder, entry)
+        for reference in map(Path, filter(None, (options.white, options.dark))):
+            if not is_cube(reference):
+                open_scan(reference, options)
+        open_scan(folder / entry["file"], options)
+    return entries
 
 
 def cubes_in(folder: Path, references: Sequence[Path] = ()) -> list[Path]:
@@ -154,6 +111,11 @@ def _filled(template: str, fields: dict[str, str], unknown: str | None = None) -
     return re.sub(r"\{(\w+)\}", value, template)
 
 
-def path_for(template: str, folder: Path, entry: dict[str, str]) -> Path:
-    """Return the reference or mask that `template` names for one cube of `find_cubes`."""
-    return folder / _filled(template, entry | _place_of(entry["file"]))
+def options_for(keys: CubeKeys, folder: Path, entry: dict[str, str]) -> CubeOptions:
+    """Return the options, with its own references and mask, for one cube of `find_cubes`."""
+    fields = entry | _place_of(entry["file"])
+
+    def locate(name: str) -> str | Path:
+        return name if is_method(name) else folder / _filled(name, fields)
+
+    return CubeOptions(**keys.options(CubeOptions, locate))

@@ -1,19 +1,23 @@
 """The keys of dataset.yaml."""
 
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
+    PositiveInt,
+    WrapValidator,
+    create_model,
     model_validator,
 )
 
-from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.dataset import Task
-from phytospec.datasets.files import FilesSource
 from phytospec.errors import InputError
+from phytospec.io.options import CubeOptions, ReadOptions, user_options
 from phytospec.schema import Block, read_yaml, validated
 
 FORMAT = 1
@@ -21,20 +25,103 @@ MAX_BYTES = 1_000_000
 _SOURCES = ("files", "cubes", "twin", "public")
 
 
-def _rising(span: tuple[float, float]) -> tuple[float, float]:
-    if span[0] >= span[1]:
-        raise ValueError("give the lower wavelength first, as in [400, 1000]")
-    return span
+# These reading options stand at the top level, since they serve every kind of source.
+_TOP_LEVEL = ("range", "exclude_ranges", "exclude_samples")
+_LAB_SHEET = ("labels", "labels_id", "labels_sheet", "encoding", "decimal")
 
 
-def _two_ends(span: Any) -> Any:
-    ends = span.removesuffix("nm").split("-") if isinstance(span, str) else span
+def _span(given: Any, as_numbers: Callable[[Any], tuple[float, float]]) -> tuple[float, float]:
+    ends = given.removesuffix("nm").split("-") if isinstance(given, str) else given
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise ValueError("a range is two wavelengths in nm, as in [400, 1000]")
-    return ends
+    low, high = as_numbers(ends)
+    if low >= high:
+        raise ValueError("give the lower wavelength first, as in [400, 1000]")
+    return low, high
 
 
-Span = Annotated[tuple[float, float], BeforeValidator(_two_ends), AfterValidator(_rising)]
+def _stays_inside(name: str) -> str:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise ValueError("copy it into the data set's folder, where DVC sees changes")
+    return name
+
+
+Span = Annotated[tuple[float, float], WrapValidator(_span)]
+OwnFile = Annotated[str, AfterValidator(_stays_inside)]
+
+
+class _SourceKeys(Block):
+    """Where a user's own files are, relative to the data set's folder.
+
+    `exclude_files` leaves files out before they are compared with the rest, as one without a white
+    reference has to be. The other keys are made from the options of their `reader`.
+    """
+
+    reader: ClassVar[Any]
+    path: OwnFile = "."
+    exclude_files: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_valid_options(self) -> Self:
+        self.reader(**self.options(self.reader, Path))
+        return self
+
+    def options(self, kind: Any, locate: Callable[[str], str | Path]) -> dict[str, Any]:
+        """Return the keys that are options of `kind`, with each file where `locate` finds it."""
+        given = {
+            one: getattr(self, one.name) for one in user_options(kind) if hasattr(self, one.name)
+        }
+        return {
+            one.name: locate(value) if Path in get_args(one.type) and type(value) is str else value
+            for one, value in given.items()
+        }
+
+
+def _with_keys(base: Any, kind: Any, is_wanted: Callable[[str], bool] = bool) -> Any:
+    """Add options of `kind` as keys. Those that name a file must name one of the data set's own."""
+    keys: dict[str, Any] = {}
+    for option in filter(lambda option: is_wanted(option.name), user_options(kind)):
+        others = [one for one in get_args(option.type) if one not in (str, Path)]
+        is_file = Path in get_args(option.type)
+        keys[option.name] = (
+            reduce(or_, others, OwnFile) if is_file else option.type,
+            option.default,
+        )
+    return create_model(base.__name__, __base__=base, **keys)
+
+
+_FileOptions: Any = _with_keys(_SourceKeys, ReadOptions, lambda name: name not in _TOP_LEVEL)
+_ViewOptions: Any = _with_keys(_SourceKeys, CubeOptions)
+
+
+class FileKeys(_FileOptions):
+    """The block `files`: point spectra."""
+
+    reader = ReadOptions
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_path(cls, keys: Any) -> Any:
+        return {"path": keys} if isinstance(keys, str) else keys
+
+
+class ViewKeys(_ViewOptions):
+    """One camera's cubes. In the name of a file, {name} and {folder} are each cube's."""
+
+    reader = CubeOptions
+    pattern: str | None = None
+    tile_size: PositiveInt = 10
+
+
+_CubeOptions: Any = _with_keys(ViewKeys, ReadOptions, _LAB_SHEET.__contains__)
+
+
+class CubeKeys(_CubeOptions):
+    """The block `cubes`. A block under `views` overrides the keys above it."""
+
+    views: dict[str, ViewKeys] = Field(default_factory=dict)
+    objects: Literal["one", "separate"] = "one"
+    rows: Literal["means", "tiles", "pixels"] = "means"
 
 
 class TargetKeys(Block):
@@ -53,8 +140,8 @@ class Description(Block):
     credit: str = ""
     origin: Literal["simulated", "real"] = "real"
 
-    files: FilesSource | None = None
-    cubes: CubesSource | None = None
+    files: FileKeys | None = None
+    cubes: CubeKeys | None = None
     twin: Literal["pothos", "imisomap", "ramie", "eggplant", "pueraria"] | None = None
     public: (
         Literal[

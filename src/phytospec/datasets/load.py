@@ -7,13 +7,12 @@ from itertools import cycle
 from pathlib import Path
 
 from phytospec.datasets.assemble import assemble, without_excluded
-from phytospec.datasets.cubes import load_cubes
 from phytospec.datasets.dataset import Dataset, Task
-from phytospec.datasets.description import Description, TargetKeys, read_description
-from phytospec.datasets.files import load_files
+from phytospec.datasets.description import Description, FileKeys, TargetKeys, read_description
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
-from phytospec.errors import InputError
+from phytospec.errors import InputError, about
+from phytospec.io import ReadOptions, read_spectra
 from phytospec.io.metadata import find_name
 from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted
@@ -54,7 +53,7 @@ def load_dataset(
     description = read_description(path)
     measurements = _measure(description, path, sampling, pictures)
     described = description.all_targets
-    try:
+    with about(path):
         chosen = _target_keys(targets or list(described), task, unit, described)
         # The described targets have their say in the groups, whichever of them are kept.
         every = described | chosen
@@ -66,8 +65,6 @@ def load_dataset(
         }
         name = path.absolute().parent.name
         dataset = assemble(name, description.model_copy(update=keys), measurements)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     kept = dict(zip(every, dataset.targets.items(), strict=True))
     return replace(dataset, targets=dict(kept[name] for name in chosen))
 
@@ -133,23 +130,33 @@ def load_views(path: Path) -> dict[str, Spectra]:
     """Read the spectra that a dataset.yaml describes, which need no targets or groups."""
     description = read_description(path)
     views = _measure(description, path, _EVERYTHING, None).views
-    try:
+    with about(path):
         return without_excluded(views, description.exclude_samples)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _measure(
     description: Description, path: Path, sampling: Sampling, pictures: Path | None
 ) -> Measurements:
     if description.files:
-        return Measurements({ONLY_VIEW: load_files(description.files, path.parent)})
+        return Measurements({ONLY_VIEW: _read_files(description.files, path.parent)})
     if description.cubes:
+        from phytospec.datasets.cubes import load_cubes
+
         return load_cubes(description.cubes, path.parent, sampling, pictures)
-    # Imported by name, so that only a twin pays for loading the leaf model.
+    # Imported only now, since masks and the leaf model are slow to load.
     name = f"twins.{description.twin}" if description.twin else f"public.{description.public}"
     source = import_module(f"phytospec.datasets.{name.replace('-', '_')}")
     recipe = validated(source.Recipe, description.recipe, f"{path}: recipe")
     if description.public == "seeds":  # the one download whose cubes are masked
         return source.load(recipe, sampling, pictures)
     return source.load(recipe, sampling)
+
+
+def _read_files(keys: FileKeys, folder: Path) -> Spectra:
+    """Read the spectra. Replicates get unique ids, and the one that they shared as `group`."""
+    options = keys.options(ReadOptions, folder.joinpath)
+    spectra = read_spectra(folder / keys.path, exclude_samples=keys.exclude_files, **options)
+    meta, ids = spectra.meta, spectra.meta["id"]
+    if ids.is_unique:
+        return spectra
+    return replace(spectra, meta=number_replicates(meta).assign(group=meta.get("group", ids)))

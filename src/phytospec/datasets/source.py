@@ -1,27 +1,16 @@
-"""What every source of spectra shares: its kind of settings and what it hands back."""
+"""What every source of spectra hands back, and the steps that they share."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator
 
 from phytospec.datasets.sampling import Sampling
 from phytospec.spectra import Spectra
 
 ONLY_VIEW = "spectra"
-
-
-def _stays_inside(name: str) -> str:
-    if Path(name).is_absolute() or ".." in Path(name).parts:
-        raise ValueError("copy it into the data set's folder, where DVC sees changes")
-    return name
-
-
-OwnFile = Annotated[str, AfterValidator(_stays_inside)]
 
 
 class Measurements(NamedTuple):

@@ -1,14 +1,14 @@
 """Hyperspectral cubes: reading in blocks, white and dark correction, masks, tiles and pixels."""
 
 from phytospec.imaging.automatic import automatic_mask
-from phytospec.imaging.cube import Cube, calibrate, fill_dead, open_cube
+from phytospec.imaging.cube import Cube, calibrate, fill_dead
 from phytospec.imaging.envi import write_image
-from phytospec.imaging.formats import is_cube
 from phytospec.imaging.masks import read_mask, vegetation_mask
 from phytospec.imaging.objects import Mask
-from phytospec.imaging.options import CubeOptions
+from phytospec.imaging.opening import is_cube, open_cube
 from phytospec.imaging.regions import object_means, sample_pixels, tile_means
 from phytospec.imaging.scan import Scan
+from phytospec.io.options import CubeOptions
 
 __all__ = [
     "Cube",

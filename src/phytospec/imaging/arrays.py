@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from phytospec.errors import InputError, suggestion
 from phytospec.imaging import envi
 from phytospec.imaging.npy import list_npy, list_npz
-from phytospec.imaging.options import BandAxis, CubeOptions
 from phytospec.imaging.scan import Scan, check_line
 from phytospec.io.envi_header import read_header
 from phytospec.io.formats.matlab import list_mat
 from phytospec.io.limits import MAX_COLUMNS, check_array
+from phytospec.io.options import BandAxis, CubeOptions
 from phytospec.io.parsed import refusing_damage
 from phytospec.io.stored import Stored
 from phytospec.io.tables.bands import unit_named

@@ -1,16 +1,13 @@
 """From a camera's counts to reflectance, a block of lines at a time."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.imaging.formats import open_scan
-from phytospec.imaging.options import CubeOptions
 from phytospec.imaging.scan import Scan
 from phytospec.io.wavelengths import without_overlaps
 from phytospec.spectra import Quantity
@@ -67,27 +64,6 @@ class Cube:
     @cached_property
     def _drops_bands(self) -> bool:
         return not np.array_equal(self.kept_bands, np.arange(self.scan.shape[2]))
-
-
-def open_cube(
-    path: Path,
-    white: Path | None = None,
-    dark: Path | None = None,
-    *,
-    white_reflectance: float = 1.0,
-    scale: float | None = None,
-    options: CubeOptions | None = None,
-) -> Cube:
-    """Open a cube, with its reference images if it holds counts. See `calibrate`."""
-    scene = open_scan(Path(path), options)
-    alike = replace(options or CubeOptions(), likely_bands=scene.shape[2])
-    return calibrate(
-        scene,
-        open_scan(Path(white), alike) if white else None,
-        open_scan(Path(dark), alike) if dark else None,
-        white_reflectance=white_reflectance,
-        scale=scale,
-    )
 
 
 def calibrate(

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from phytospec.errors import InputError
-from phytospec.imaging.formats import open_scan
 from phytospec.imaging.npy import list_npy
+from phytospec.imaging.opening import open_scan
+from phytospec.io.options import CubeOptions
 from phytospec.io.parsed import refusing_damage
 
 
@@ -32,7 +33,7 @@ def mask_values(path: Path, lines: int, samples: int) -> NDArray:
             check(*stored.shape)
             return np.nan_to_num(stored.load().astype(np.float32))
     if path.suffix.lower() not in (".png", ".tif", ".tiff", ".bmp"):
-        scan = open_scan(path)
+        scan = open_scan(path, CubeOptions())
         check(*scan.shape[:2])
         if scan.shape[2] != 1:
             raise InputError(f"{path}: a mask has one band, not {scan.shape[2]}")

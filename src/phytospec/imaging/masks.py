@@ -1,7 +1,7 @@
 """The ways to say which pixels belong to an object."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +17,46 @@ _METHODS = ("auto", "vegetation", "all")
 _RULE = re.compile(r"\s*(\d+\.?\d*)\s*(?:nm)?\s*([<>])=?\s*(-?\d*\.?\d+)\s*")
 
 
-def is_method(how: str) -> bool:
+def is_method(how: str | Path) -> bool:
     """Say whether `find_mask` computes this mask, and needs no file."""
-    return how.lower() in _METHODS or bool(_RULE.fullmatch(how))
+    return str(how).lower() in _METHODS or bool(_RULE.fullmatch(str(how)))
 
 
-def find_mask(
-    cube: Cube, how: str, separate: bool = False, locate: Callable[[str], Path] = Path
-) -> Mask:
-    """Mask by "auto", "vegetation", "all", a rule like "800 > 0.2", or the file `locate(how)`."""
+def find_masks(
+    cubes: Iterable[tuple[str, Cube, str | Path]],
+    separate: bool,
+    place: Path,
+    pictures: Path | None = None,
+    prefix: str = "",
+) -> Iterator[tuple[Cube, Mask]]:
+    """Mask each (name, cube, how) of `place`. At the end, draw them and name all that failed."""
+    previews = []
+    failed: dict[str, list[str]] = {}
+    for name, cube, how in cubes:
+        mask = None
+        try:
+            mask = find_mask(cube, how, separate)
+        except InputError as error:
+            failed.setdefault(str(error).removeprefix(f"{cube.name}: "), []).append(name)
+        if pictures:
+            from phytospec.imaging import picture  # matplotlib is slow to import
+
+            previews.append(picture.Preview.of(cube, mask, name))
+        if mask and not failed:
+            yield cube, mask
+    if pictures:
+        picture.draw_masks(previews, pictures, prefix)
+    if failed:
+        (cause, names), *others = failed.items()
+        message = f"{place}: no mask for {', '.join(names)}: {cause}"
+        if rest := [name for _, names in others for name in names]:
+            message += f". Nor for {', '.join(rest)} (the first: {others[0][0]})"
+        raise InputError(message)
+
+
+def find_mask(cube: Cube, how: str | Path, separate: bool = False) -> Mask:
+    """Mask by "auto", "vegetation", "all", a rule like "800 > 0.2", or a file."""
+    path, how = Path(how), str(how)
     match how.lower():
         case "auto":
             return automatic_mask(cube, separate)
@@ -35,8 +66,8 @@ def find_mask(
             return whole_mask(cube)
     if rule := _RULE.fullmatch(how):
         return threshold_mask(cube, float(rule[1]), float(rule[3]), rule[2] == ">", separate)
-    if not (path := locate(how)).is_file():
-        hint = suggestion(how, _METHODS)
+    if not path.is_file():
+        hint = suggestion(path.name, _METHODS)
         if "<" in how or ">" in how:
             hint = "; a rule is a wavelength, < or >, and a value, as in '800 > 0.2'"
         raise InputError(f"{path}: no such mask file{hint}")

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 from phytospec.io.options import ReadOptions, reading_for
 
 if TYPE_CHECKING:
-    from phytospec.io.labels import join_labels
     from phytospec.io.reader import read_spectra
     from phytospec.io.writer import write_spectra
 
-__all__ = ["ReadOptions", "join_labels", "read_spectra", "reading_for", "write_spectra"]
+__all__ = ["ReadOptions", "read_spectra", "reading_for", "write_spectra"]
 
 # The command's help lists the options, and must not wait for pandas.
-_MODULES = {"join_labels": "labels", "read_spectra": "reader", "write_spectra": "writer"}
+_MODULES = {"read_spectra": "reader", "write_spectra": "writer"}
 
 
 def __getattr__(name: str) -> Any:

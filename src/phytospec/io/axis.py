@@ -9,29 +9,22 @@ from numpy.typing import NDArray
 
 from phytospec.errors import InputError
 from phytospec.io.envi_header import read_header
-from phytospec.io.options import ReadOptions
+from phytospec.io.options import AxisUnit, ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.tables.bands import find_bands
 from phytospec.io.tables.cells import read_sheets
-from phytospec.io.wavelengths import LONGEST_BARE_NM, to_nanometres
+from phytospec.io.wavelengths import LONGEST_BARE_NM, check_positive, one_a_band, to_nanometres
 
 
-def with_listed_wavelengths(options: ReadOptions) -> ReadOptions:
-    """Turn the option `wavelengths` into a list of numbers, reading the file if it names one."""
-    given: Any = options.wavelengths
-    if given is None:
-        return options
+def given_wavelengths(given: Any, **options: Any) -> tuple[list[float], AxisUnit | None]:
+    """Return the numbers of the option `wavelengths`, and any unit that their file states."""
+    unit = None
     if isinstance(given, str | Path):
-        given, unit = _read_axis(Path(given), options)
-        options = replace(options, axis_unit=options.axis_unit or unit)
+        given, unit = _read_axis(Path(given), ReadOptions(**options))
     numbers = np.asarray(given, dtype=np.float64)
-    if (
-        numbers.ndim != 1
-        or len(np.unique(numbers)) < 2
-        or not (0 < numbers.min() <= numbers.max() < np.inf)
-    ):
+    if numbers.ndim != 1 or len(set(numbers)) < 2 or not 0 < numbers.min() < numbers.max() < np.inf:
         raise InputError("wavelengths takes a file, the first and the last, or one for each band")
-    return replace(options, wavelengths=numbers.tolist())
+    return numbers.tolist(), unit
 
 
 def _read_axis(path: Path, options: ReadOptions) -> tuple[NDArray[np.float64], Any]:
@@ -66,16 +59,8 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
     if not (listed or unit) and _is_like_precedent(parsed, ends, options):
         listed, unit = map(options.precedent.get, ("wavelengths", "axis_unit"))
     if listed:
-        if len(listed) not in (2, len(numbers)):
-            raise InputError(
-                f"{parsed.path}: has {len(numbers):,} bands, but {len(listed):,} wavelengths are "
-                "given; if some columns are no bands, say which with --meta-columns"
-            )
-        numbers = (
-            np.linspace(listed[0], listed[1], len(numbers))
-            if len(listed) == 2
-            else np.array(listed)
-        )
+        advice = "; if some columns are no bands, say which with --meta-columns"
+        numbers = one_a_band(parsed.path, listed, len(numbers), advice)
         reading["wavelengths"] = numbers.tolist()
     elif not parsed.has_wavelengths:
         parsed.notes.append("The bands have numbers but no wavelengths; see --wavelengths.")
@@ -84,8 +69,7 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
         reading["axis_unit"] = unit
     if unit or listed:
         reading["axis_ends"] = ends
-    if not (np.isfinite(numbers) & (numbers > 0)).all():
-        raise InputError(f"{parsed.path}: a wavelength is not a positive number")
+    check_positive(parsed.path, numbers)
 
     stated = None if listed else parsed.unit
     if not (unit or stated) and numbers.max() > LONGEST_BARE_NM:

@@ -16,7 +16,7 @@ from phytospec.io.metadata import (
     unused_name,
 )
 from phytospec.io.numerals import Notation
-from phytospec.io.options import Decimal, ReadOptions
+from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.tables.cells import Sheet, read_sheets
 from phytospec.io.tables.frames import as_sheet
@@ -28,34 +28,15 @@ from phytospec.spectra import Spectra
 _MOST_COLUMNS_NOTED = 10
 
 
-def join_labels(
-    spectra: Spectra,
-    path: str | Path,
-    *,
-    id_column: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: Decimal | None = None,
-) -> Spectra:
+def join_labels(spectra: Spectra, path: Path, options: ReadOptions) -> Spectra:
     """Add the columns of a lab sheet to the metadata.
 
     Every spectrum is kept; one without a row gets missing values. The notes count and name what
     did not match. An id whose rows disagree is an error, and so are two columns or two sheets
     that both fit.
-
-    Parameters
-    ----------
-    path : path
-        Delimited text, a workbook or Parquet.
-    id_column : str, optional
-        The column of sample ids or file names. By default, the one that matches the spectra.
-    sheet : str, optional
-        Of a workbook. By default, the one that matches the spectra.
     """
-    path = Path(path)
-    options = ReadOptions(encoding=encoding, decimal=decimal)
-    tables = _read_tables(spectra.meta, path, id_column, sheet, options)
-    match = best_match(spectra.meta, tables, id_column, path)
+    tables = _read_tables(spectra.meta, path, options)
+    match = best_match(spectra.meta, tables, options.labels_id, path)
     table, keys, ids = match.table.cells, match.sheet_keys, spectra.meta["id"]
     source = f"{path.name}, sheet {match.table.name!r}," if len(tables) > 1 else path.name
     notes = [
@@ -89,13 +70,13 @@ def join_labels(
     return replace(spectra, meta=_merged(spectra.meta, labels, path, notes)).noting(*notes)
 
 
-def _read_tables(
-    meta: pd.DataFrame, path: Path, id_column: str | None, name: str | None, options: ReadOptions
-) -> list[LabTable]:
+def _read_tables(meta: pd.DataFrame, path: Path, options: ReadOptions) -> list[LabTable]:
     known = {loosest(name) for column in sample_names(meta) for name in column} - {""}
     is_parquet = path.suffix.lower() == ".parquet"
     sheets = (
-        [as_sheet(path, read_parquet(path))] if is_parquet else read_sheets(path, options, name)
+        [as_sheet(path, read_parquet(path))]
+        if is_parquet
+        else read_sheets(path, options, options.labels_sheet)
     )
     filled = [sheet for sheet in sheets if sheet.head]
     if not filled:
@@ -103,7 +84,7 @@ def _read_tables(
     # A workbook may also hold the spectra, whose sheet matches every id and adds nothing.
     if len(filled) > 1:
         filled = [sheet for sheet in filled if not _holds_spectra(sheet, options)] or filled
-    return [_read_table(sheet, known, id_column, options) for sheet in filled]
+    return [_read_table(sheet, known, options.labels_id, options) for sheet in filled]
 
 
 def _holds_spectra(sheet: Sheet, options: ReadOptions) -> bool:

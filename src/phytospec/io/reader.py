@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError, suggestion
-from phytospec.io.axis import with_listed_wavelengths
+from phytospec.io.axis import given_wavelengths
 from phytospec.io.combine import combine
 from phytospec.io.folders import list_files, parse_folder
 from phytospec.io.formats.archives import unzipped
@@ -58,7 +58,9 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     lab_files = [
         Path(f) for f in (settings.labels, settings.wavelengths) if isinstance(f, str | Path)
     ]
-    settings = with_listed_wavelengths(settings)
+    if settings.wavelengths is not None:
+        listed, unit = given_wavelengths(settings.wavelengths, **options)
+        settings = replace(settings, wavelengths=listed, axis_unit=settings.axis_unit or unit)
     notes: list[str] = []
     if path.is_dir():
         paths = list_files(path, settings, lab_files)
@@ -71,14 +73,7 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     spectra = combine(files, meta, settings, notes)
     spectra = select_bands(spectra, settings.range, settings.exclude_ranges)
     if settings.labels:
-        spectra = join_labels(
-            spectra,
-            settings.labels,
-            id_column=settings.labels_id,
-            sheet=settings.labels_sheet,
-            encoding=settings.encoding,
-            decimal=settings.decimal,
-        )
+        spectra = join_labels(spectra, Path(settings.labels), settings)
     if settings.replicates == "average":
         spectra = average_replicates(spectra)
     return spectra.noting(*_irregularities(spectra))

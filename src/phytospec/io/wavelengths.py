@@ -1,9 +1,12 @@
 """Wavelength units and detector overlaps."""
 
 import re
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from phytospec.errors import InputError
 
 # Spectrometers that work in nm stop short of this, and those that work in cm-1 reach past it.
 LONGEST_BARE_NM = 3000
@@ -39,6 +42,24 @@ def to_nanometres(values: NDArray[np.float64], unit: str = "") -> NDArray[np.flo
     if readings and _OPTICAL_NM[0] <= np.median(readings[0]) <= _OPTICAL_NM[1]:
         return np.round(readings[0], 6)
     return np.round(values * 1000, 6) if values.max() < _OPTICAL_NM[0] else values
+
+
+def check_positive(path: Path, numbers: NDArray[np.float64]) -> None:
+    """Refuse an axis with a missing, zero or negative number."""
+    if not (is_valid := np.isfinite(numbers) & (numbers > 0)).all():
+        raise InputError(
+            f"{path}: the wavelength of band {np.argmin(is_valid) + 1} is not a positive number"
+        )
+
+
+def one_a_band(path: Path, given: ArrayLike, n_bands: int, advice: str = "") -> NDArray[np.float64]:
+    """Return the wavelengths that a user gave: one for each band, or the first and the last."""
+    numbers = np.array(given, dtype=np.float64)
+    if len(numbers) not in (2, n_bands):
+        raise InputError(
+            f"{path}: has {n_bands:,} bands, but {len(numbers):,} wavelengths are given{advice}"
+        )
+    return np.linspace(numbers[0], numbers[1], n_bands) if len(numbers) == 2 else numbers
 
 
 def without_overlaps(wavelengths: NDArray[np.float64]) -> NDArray[np.intp]:

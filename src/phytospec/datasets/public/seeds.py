@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from phytospec.datasets.cube_files import CubesSource
 from phytospec.datasets.cubes import load_cubes
+from phytospec.datasets.description import CubeKeys
 from phytospec.datasets.download import public_file
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import Measurements
@@ -24,7 +24,7 @@ class Recipe(Block):
 def load(recipe: Recipe, sampling: Sampling, pictures: Path | None = None) -> Measurements:
     """Read the cubes as a user's own are read. A cube is called `<lot>_<seed>`."""
     sheet = public_file("seeds/oil.xlsx")
-    source = CubesSource(labels=sheet.name, pattern="{lot}_*", **recipe.model_dump())
+    source = CubeKeys(labels=sheet.name, pattern="{lot}_*", **recipe.model_dump())
     measured = load_cubes(source, sheet.parent, sampling, pictures)
     views = {
         name: replace(view, meta=view.meta.rename(columns={"Oil_Content": "oil"}))
