@@ -17,7 +17,7 @@ from phytospec.modeling import (
     SpectralClassifier,
     SpectralRegressor,
 )
-from phytospec.prediction.predictor import Predictor, matern, robust_average
+from phytospec.prediction.predictor import matern, robust_average
 from phytospec.prediction.windows import Views, Window
 from phytospec.training import stack
 from phytospec.training.baseline import fit_baseline
@@ -88,6 +88,15 @@ def test_a_wild_member_is_held_near_the_median():
     assert robust_average(outputs, np.array([0.4, 0.4, 0.2]), 2.0) == pytest.approx(11.0)
 
 
+@pytest.mark.parametrize("limit", [0.1, 1.5, 4])
+def test_the_average_is_that_of_outputs_clipped_around_their_weighted_median(limit):
+    random = np.random.default_rng(0)
+    outputs, weights = random.standard_t(3, (9, 300, 1)), random.dirichlet(np.ones(9))
+    median = np.quantile(outputs, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    clipped = outputs.clip(median - limit, median + limit)
+    assert_allclose(robust_average(outputs, weights, limit), np.average(clipped, 0, weights))
+
+
 @pytest.mark.parametrize("derivative", [0, 1, 2])
 def test_smoothing_never_crosses_a_gap(derivative):
     window = Window(start=5, stop=65, n_features=20, derivative=derivative, gaps=(35,))
@@ -106,15 +115,6 @@ def test_snv_after_the_filters_is_snv_before_them(derivative):
     window = plain.model_copy(update={"snv": True, "log_floor": 0.01})
     assert_allclose(views.features(window), plain.features(corrected), atol=1e-12)
     assert not window.features(np.full((1, 300), 0.3, np.float32)).any()
-
-
-def test_single_precision_is_used_only_where_it_changes_next_to_nothing(leaves):
-    train, new = leaves(60), leaves(100, seed=1).values.astype(np.float32)
-    predictor = SpectralRegressor().fit(train.values, train.meta["trait"]).predictor_
-    moved = np.abs(predictor.predict(new) - predictor.predict(new.astype(float)))
-    assert 0 < moved.max() < 0.01 * predictor.max_deviation
-    exacting = Predictor(**dict(predictor) | {"max_deviation": 1e-9})
-    assert_allclose(exacting.predict(new), exacting.predict(new.astype(float)), rtol=1e-13)
 
 
 def test_baseline_is_pls(leaves):

@@ -171,6 +171,7 @@ class Model(Record):
         """The values on the model's grid and scale, with its splice correction, and notes."""
         notes = self.check(spectra.wavelengths, spectra.has_wavelengths, spectra.quantity)
         values = self.on_grid(self._with_splices_corrected(spectra), spectra.wavelengths)
+        values = values.astype(np.float64, copy=False)
         missing = ~np.isfinite(values)
         if (incomplete := missing.any(axis=1)).all():
             # One empty row must not hide which bands all the others lack.
@@ -179,7 +180,7 @@ class Model(Record):
                 f"no spectrum has all of the model's bands; even the fullest lacks {runs}"
             )
         if (factor := self.percent_factor(values[~incomplete], spectra.quantity)) != 1:
-            values *= factor
+            values = values * factor
             notes.append(f"The values are multiplied by {factor:g} to match the model's scale.")
         return values, notes
 
@@ -203,7 +204,7 @@ class Model(Record):
         outputs = np.full((len(values), len(self.output_names)), np.nan)
         if not (complete := np.isfinite(values).all(axis=1)).any():
             return outputs
-        values = values[complete]
+        values = values if complete.all() else values[complete]
         predicted, doubt, dissent = self._predict(values)
         distances = self.domain.distance(self.inputs(values), dissent)
         if self.intervals:
@@ -266,7 +267,7 @@ class Model(Record):
         if self.filters is not None and self._are_filters(wavelengths):
             return values @ (self.filters > 0).T.astype(float)
         if np.array_equal(wavelengths, self.wavelengths):
-            return values.astype(np.float64)
+            return values
         # A band that is short of the model's end by under half a step still measures it.
         inside = np.clip(self.wavelengths, wavelengths[0], wavelengths[-1])
         slack = np.diff(wavelengths).min() / 2 if len(wavelengths) > 1 else 0

@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from phytospec.arrays import Floats
 from phytospec.prediction.record import Array, Record, require_shape
 from phytospec.prediction.windows import Views, Window
 
-_BLOCK_ROWS = 512
-# Single precision will do where it moves predictions by less than this share of `max_deviation`,
-# which is two RMSEs, or class probabilities by less than this.
-_TOLERATED_ROUNDING = 0.002
+# Single precision comes with few landmarks, so there the calls cost more than the cache saves.
+_BLOCK_ROWS, _SINGLE_PRECISION_BLOCK_ROWS = 512, 4096
 
 
 def matern(
@@ -27,13 +24,22 @@ def matern(
     r = np.multiply(products, -2 * factor, out=None if plus_linear else products)
     r += factor * np.vecdot(rows, rows)[:, None]
     r += factor * np.vecdot(landmarks, landmarks)
-    kernel = np.abs(r, out=r) * (1 / 3)  # only rounding makes a squared distance negative
-    kernel += 1
-    kernel += np.sqrt(r, out=r)
-    kernel *= np.exp(np.negative(r, out=r), out=r)
+    kernel = matern_curve(r)
     if plus_linear:
         kernel += products
     return kernel
+
+
+def matern_curve(squares: Floats) -> Floats:
+    """(1 + r + r²/3) / exp(r), from `squares` of r, which are overwritten."""
+    r = np.sqrt(np.abs(squares, out=squares), out=squares)  # only rounding makes one negative
+    curve = r * (1 / 3)
+    curve += 1
+    curve *= r
+    curve += 1
+    with np.errstate(over="ignore"):
+        curve /= np.exp(r, out=r)
+    return curve
 
 
 def softmax(logits: Floats) -> Floats:
@@ -43,8 +49,9 @@ def softmax(logits: Floats) -> Floats:
 
 def in_blocks(function: Callable[[Floats], Floats], rows: Floats) -> Floats:
     """Apply a row-wise function a few rows at a time, which keeps its temporaries in the cache."""
-    starts = range(0, max(len(rows), 1), _BLOCK_ROWS)
-    return np.concatenate([function(rows[start : start + _BLOCK_ROWS]) for start in starts])
+    size = _SINGLE_PRECISION_BLOCK_ROWS if rows.dtype == np.float32 else _BLOCK_ROWS
+    starts = range(0, max(len(rows), 1), size)
+    return np.concatenate([function(rows[start : start + size]) for start in starts])
 
 
 class Member(Record):
@@ -70,8 +77,8 @@ class Member(Record):
     square_root: bool = False
     weight: NonNegativeFloat
 
-    def features(self, spectra: Floats) -> Floats:
-        return (self.window.features(spectra) - self.mean) * self.scale
+    def features(self, views: Views) -> Floats:
+        return (views.features(self.window) - self.mean) * self.scale
 
     def finish(self, sums: Floats) -> Floats:
         """The predictions, from the sums of the linear and the Matérn part."""
@@ -79,34 +86,31 @@ class Member(Record):
         return np.maximum(outputs, 0) ** 2 if self.square_root else outputs
 
 
-class _Siblings(NamedTuple):
-    """Members that share features and kernel, with their weights side by side, in one precision."""
+class Siblings(NamedTuple):
+    """Members that share features and kernel, with their weights side by side."""
 
     members: list[Member]
-    mean: Floats
-    scale: Floats
     coef: Floats
-    landmarks: Floats | None
-    dual: Floats | None
+    landmarks: Floats | None = None
+    dual: Floats | None = None
 
     @classmethod
-    def of(cls, members: list[Member], landmarks: Views, dtype: type) -> Self:
-        first = members[0]
-        arrays = [first.mean, first.scale, np.hstack([one.coef for one in members]), None, None]
-        if first.squared_length and first.dual is not None:
-            arrays[3] = (landmarks.features(first.window) - first.mean) * first.scale
-            arrays[4] = np.hstack([one.dual for one in members if one.dual is not None])
-        cast: list[Any] = [array if array is None else array.astype(dtype) for array in arrays]
-        return cls(members, *cast)
+    def of(cls, members: list[Member], landmarks: Views) -> Self:
+        coef = np.hstack([one.coef for one in members])
+        if not (duals := [one.dual for one in members if one.dual is not None]):
+            return cls(members, coef)
+        return cls(members, coef, members[0].features(landmarks), np.hstack(duals))
 
     def predict(self, views: Views) -> list[Floats]:
         first = self.members[0]
-        features = views.features(first.window) - self.mean
-        features *= self.scale
-        outputs = features @ self.coef
+        features = first.features(views)
+        sums = features @ self.coef
         if self.landmarks is not None and self.dual is not None and first.squared_length:
-            outputs += matern(features, self.landmarks, first.squared_length) @ self.dual
-        by_member = outputs.reshape(len(outputs), len(self.members), len(first.intercept))
+            sums += matern(features, self.landmarks, first.squared_length) @ self.dual
+        return self.finish(sums)
+
+    def finish(self, sums: Floats) -> list[Floats]:
+        by_member = sums.reshape(len(sums), len(self.members), len(self.members[0].intercept))
         return [one.finish(by_member[:, at]) for at, one in enumerate(self.members)]
 
 
@@ -172,14 +176,8 @@ class Predictor(Record):
         return self.predict_with_dissent(spectra)[0]
 
     def predict_with_dissent(self, spectra: Floats) -> tuple[Floats, Floats]:
-        """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it.
-
-        Spectra in single precision stay in it, at twice the speed, where the model allows.
-        """
-        spectra = self.inputs(spectra)
-        if spectra.dtype != np.float32 or not self._bears_single_precision:
-            spectra = spectra.astype(np.float64, copy=False)
-        both = in_blocks(self._outputs_and_dissent, spectra)
+        """Give `predict`, and the members' (n_samples,) weighted mean squared distance from it."""
+        both = in_blocks(self._outputs_and_dissent, self.inputs(spectra))
         return both[:, :-1] if self.calibration else both[:, 0], both[:, -1]
 
     def inputs(self, spectra: Floats) -> Floats:
@@ -187,8 +185,9 @@ class Predictor(Record):
         return spectra if self.filters is None else spectra @ self.filters
 
     def _outputs_and_dissent(self, spectra: Floats) -> Floats:
-        views, outputs = Views(spectra), [spectra @ self.coef + self.intercept]
-        for siblings in self._single if spectra.dtype == np.float32 else self._double:
+        views = Views(spectra)
+        outputs = [views.values @ self.coef.astype(views.values.dtype) + self.intercept]
+        for siblings in self.siblings:
             outputs += siblings.predict(views)
         stacked = np.array(outputs)
         scores = robust_average(stacked, self.weights, self.max_deviation)
@@ -197,37 +196,20 @@ class Predictor(Record):
             scores = self.calibration.probabilities(scores) * self.calibrated_weight
             for member in self.logistic:
                 scores += member.weight * softmax(
-                    member.finish(member.features(spectra) @ member.coef)
+                    member.finish(member.features(views) @ member.coef)
                 )
         if self.recalibration:
             scores = self.recalibration.probabilities(np.log(scores + 1e-300))
         return np.column_stack([scores, dissent])
 
     @cached_property
-    def _double(self) -> list[_Siblings]:
-        return self._siblings(np.float64)
-
-    @cached_property
-    def _single(self) -> list[_Siblings]:
-        return self._siblings(np.float32)
-
-    def _siblings(self, dtype: type) -> list[_Siblings]:
+    def siblings(self) -> list[Siblings]:
         views = Views(np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks)
         runs = groupby(
             self.members,
             lambda m: (m.window, m.squared_length, m.dual is None, m.mean.data, m.scale.data),
         )
-        return [_Siblings.of(list(run), views, dtype) for _, run in runs]
-
-    @cached_property
-    def _bears_single_precision(self) -> bool:
-        """A tiny penalty gives huge weights, which magnify rounding. So try it on the landmarks."""
-        if self.landmarks is None:
-            return False
-        probes: NDArray[Any] = self.landmarks[:_BLOCK_ROWS].astype(np.float32)
-        single, double = (self._outputs_and_dissent(x) for x in (probes, probes.astype(float)))
-        unit = 1.0 if self.calibration else self.max_deviation or 0.0
-        return bool(np.sqrt(np.mean((single - double)[:, :-1] ** 2)) < _TOLERATED_ROUNDING * unit)
+        return [Siblings.of(list(run), views) for _, run in runs]
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -259,9 +241,16 @@ class Predictor(Record):
 
 def robust_average(outputs: Floats, weights: Floats, max_deviation: float | None) -> Floats:
     """Average (n_members, ...) outputs so that no wild member drags the result far."""
-    if max_deviation is not None:
-        order = np.argsort(outputs, axis=0)
-        middle = np.argmax(np.cumsum(weights[order], axis=0) >= 0.5, axis=0, keepdims=True)
-        median = np.take_along_axis(outputs, np.take_along_axis(order, middle, axis=0), axis=0)
-        outputs = np.clip(outputs, median - max_deviation, median + max_deviation)
-    return np.tensordot(weights, outputs, axes=1)
+    average = np.tensordot(weights, outputs, axes=1)
+    if max_deviation is None:
+        return average
+    # A median lies within a standard deviation of the mean, so most rows need no sorting.
+    squares = (outputs - average) ** 2
+    spread = np.sqrt(np.tensordot(weights, squares, axes=1))
+    wild = np.sqrt(squares.max(axis=0)) + spread > max_deviation
+    rows = outputs[:, wild].T
+    order = np.argsort(rows)
+    middle = np.argmax(np.cumsum(weights[order], axis=1) >= 0.5, axis=1, keepdims=True)
+    median = np.take_along_axis(rows, np.take_along_axis(order, middle, axis=1), axis=1)
+    average[wild] = np.clip(rows, median - max_deviation, median + max_deviation) @ weights
+    return average

@@ -217,10 +217,11 @@ class _Space(NamedTuple):
 
     def statistics(self, points: Floats) -> Floats:
         """For each point, Hotelling's T² and the squared norm of what the components leave."""
-        centred = points - self.mean
-        squares = (centred @ self.components) ** 2
-        residual = np.einsum("ij,ij->i", centred, centred) - squares.sum(axis=1)
-        return np.column_stack([squares @ (1 / self.variances), np.maximum(residual, 0)])
+        components = self.components.astype(points.dtype, copy=False)
+        left = points - self.mean.astype(points.dtype, copy=False)
+        scores = left @ components
+        left -= scores @ components.T
+        return np.column_stack([scores**2 @ (1 / self.variances), np.vecdot(left, left)])
 
 
 def _limit(held_out: Floats) -> float:

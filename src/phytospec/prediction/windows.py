@@ -45,6 +45,16 @@ class Window(Record):
     def features(self, spectra: Floats) -> Floats:
         return Views(spectra).features(self)
 
+    def on_bands(self, weights: Floats) -> Floats:
+        """Turn (n_features, k) weights into those of `Views.bands`, but for SNV's factor."""
+        if self.smooths:
+            weights = _local_polynomial(self.stop - self.start, *_filter_settings(self)) @ weights
+        return weights - weights.mean(axis=0) if self.snv else weights
+
+    @property
+    def smooths(self) -> bool:
+        return self.derivative > 0 or self.n_features < self.stop - self.start
+
     def describe(self) -> str:
         steps = [
             "log(1/x)" if self.log_floor else "",
@@ -58,29 +68,35 @@ class Views:
     """The features of some spectra, in their own precision, without doing shared work twice."""
 
     def __init__(self, spectra: Floats) -> None:
-        values = spectra if spectra.dtype == np.float32 else spectra.astype(float, copy=False)
-        self._on_scale: dict[float | None, Floats] = {None: values}
+        self.values = spectra if spectra.dtype == np.float32 else spectra.astype(float, copy=False)
+        self._on_scale: dict[float | None, Floats] = {None: self.values}
         self._moments: dict[tuple[float | None, int, int], tuple[Floats, Floats]] = {}
         # Windows that differ only in SNV come one after the other.
-        self._last: tuple[object, Floats] = (None, values)
+        self._last: tuple[object, Floats] = (None, self.values)
 
     def features(self, window: Window) -> Floats:
         """Of shape (n_samples, n_features). The array may be shared, so do not change it."""
-        if window.log_floor and window.log_floor not in self._on_scale:
-            logs = np.maximum(self._on_scale[None], window.log_floor)
-            self._on_scale[window.log_floor] = np.negative(np.log(logs, out=logs), out=logs)
-        bands = self._on_scale[window.log_floor][:, window.start : window.stop]
-        place = window.log_floor, window.start, window.stop
-        if (key := (place, window.n_features, window.derivative, window.gaps)) != self._last[0]:
-            self._last = key, _filtered(bands, window)
+        if (key := vars(window) | {"snv": False}) != self._last[0]:
+            self._last = key, _filtered(self.bands(window), window)
         features = self._last[1]
         if not window.snv:
             return features
         # The filters are linear, so SNV can follow them, on fewer columns.
-        if place not in self._moments:
-            self._moments[place] = _means_and_factors(bands)
-        means, factors = self._moments[place]
+        means, factors = self.snv(window)
         return (features if window.derivative else features - means) * factors
+
+    def bands(self, window: Window) -> Floats:
+        """The window's bands on its scale, before SNV and filters."""
+        if window.log_floor and window.log_floor not in self._on_scale:
+            logs = np.maximum(self.values, window.log_floor)
+            self._on_scale[window.log_floor] = np.negative(np.log(logs, out=logs), out=logs)
+        return self._on_scale[window.log_floor][:, window.start : window.stop]
+
+    def snv(self, window: Window) -> tuple[Floats, Floats]:
+        """What SNV subtracts from each row of `bands`, and then multiplies it by."""
+        if (place := (window.log_floor, window.start, window.stop)) not in self._moments:
+            self._moments[place] = _means_and_factors(self.bands(window))
+        return self._moments[place]
 
 
 def _means_and_factors(bands: Floats) -> tuple[Floats, Floats]:
@@ -93,14 +109,16 @@ def _means_and_factors(bands: Floats) -> tuple[Floats, Floats]:
 
 
 def _filtered(bands: Floats, window: Window) -> Floats:
-    n_bands, n_features = bands.shape[1], window.n_features
-    if window.derivative == 0 and n_features == n_bands:
+    if not window.smooths:
         return bands
-    gaps = tuple(gap - window.start for gap in window.gaps)
-    features = np.empty((len(bands), n_features), bands.dtype)
-    for reach, some, filters in _banded(n_bands, n_features, window.derivative, gaps, bands.dtype):
+    features = np.empty((len(bands), window.n_features), bands.dtype)
+    for reach, some, filters in _banded(bands.shape[1], *_filter_settings(window), bands.dtype):
         np.matmul(bands[:, reach], filters, out=features[:, some])
     return features
+
+
+def _filter_settings(window: Window) -> tuple[int, int, tuple[int, ...]]:
+    return window.n_features, window.derivative, tuple(gap - window.start for gap in window.gaps)
 
 
 @lru_cache(maxsize=128)
