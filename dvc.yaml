@@ -44,6 +44,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -106,6 +107,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -168,6 +170,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -252,6 +255,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -315,6 +319,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -373,6 +378,7 @@ stages:
         - src/phytospec/embedding
         - src/phytospec/autoencoder
         - src/phytospec/pls
+        - src/phytospec/compiled
         - src/phytospec/validation
         - src/phytospec/reporting
         - src/phytospec/case.py

@@ -12,8 +12,9 @@ PACKAGE = Path(phytospec.__file__).parent
 # From the bottom up. A layer imports only itself and those before it.
 LAYERS = """
     version lazy arrays errors blueprint schema output drawing quantity spectra grid scans parallel
-    validation case pls preprocessing selection screening embedding autoencoder io imaging datasets
-    prediction priors training evaluation reporting studies modeling pipeline project cli __init__
+    validation case compiled pls preprocessing selection screening embedding autoencoder io imaging
+    datasets prediction priors training evaluation reporting studies modeling pipeline project cli
+    __init__
 """.split()  # noqa: SIM905
 
 RELEASED = {
@@ -63,16 +64,16 @@ def test_imports_run_one_way():
     assert upward == []
 
 
-def test_compiled_code_stays_inside_pls():
+def test_compiled_code_has_one_home():
     compiled = {
         path.relative_to(PACKAGE).parts[0]
         for path in PACKAGE.rglob("*.py")
         if any(
-            name.startswith(("numba", "llvmlite", "phytospec.pls.lanes"))
+            name.startswith(("numba", "llvmlite", "phytospec.compiled.lanes"))
             for name in modules_named_in(path)
         )
     }
-    assert compiled == {"pls"}
+    assert compiled == {"compiled"}
 
 
 @pytest.mark.parametrize("module", RELEASED)

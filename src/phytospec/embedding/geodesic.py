@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import eigsh
-from sklearn.utils.extmath import svd_flip
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.paths import shorten_paths
+from phytospec.compiled.paths import paths_through, shortest_paths
+from phytospec.compiled.tridiagonal import Reduction
 
 _EIGENVALUE_FLOOR = 1e-12
 _MAX_ROWS_FOR_DENSE_SOLVER = 600
@@ -44,23 +44,18 @@ def _shortest_paths(edges: Edges, n_neighbors: int) -> tuple[Floats, int]:
     starts = np.repeat(np.arange(n_samples), n_neighbors + 1)
     ends = edges.nearest_first[:, : n_neighbors + 1].ravel()
     paths = _paths_along(edges.lengths, starts, ends)
+    if np.isfinite(paths[0]).all():
+        return paths, 1
     pieces, components = np.unique(np.isfinite(paths).argmax(axis=1), return_inverse=True)
-    if len(pieces) > 1:
-        starts, ends = np.hstack([(starts, ends), _bridges(edges.lengths, components)])
-        paths = _paths_along(edges.lengths, starts, ends)
-    return paths, len(pieces)
+    starts, ends = np.hstack([(starts, ends), _bridges(edges.lengths, components)])
+    return _paths_along(edges.lengths, starts, ends), len(pieces)
 
 
 def _paths_along(lengths: Floats, starts: Indices, ends: Indices) -> Floats:
     if len(lengths) > _MAX_ROWS_FOR_DENSE_SOLVER:
         graph = sparse.csr_array((lengths[starts, ends], (starts, ends)), lengths.shape)
         return dijkstra(graph, directed=False)
-    paths = np.full(lengths.shape, np.inf)
-    paths[starts, ends] = lengths[starts, ends]
-    paths = np.minimum(paths, paths.T, order="C")
-    np.fill_diagonal(paths, 0)
-    shorten_paths(paths)
-    return paths
+    return shortest_paths(lengths, starts, ends).copy()
 
 
 def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
@@ -69,9 +64,12 @@ def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     if size > max(_MAX_ROWS_FOR_DENSE_SOLVER, 10 * count) and matrix.any():
         start = np.random.default_rng(0).uniform(-1, 1, size)
         values, vectors = eigsh(matrix, count, which="LA", v0=start)
+    elif size > 2 * count:
+        values, vectors = Reduction(matrix).largest_eigenpairs(count)
     else:
-        values, vectors = linalg.eigh(matrix, subset_by_index=(size - count, size - 1))
-    return values[::-1], svd_flip(vectors[:, ::-1], None)[0]
+        values, vectors = np.linalg.eigh(matrix)
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    return values, vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])
 
 
 @dataclass(frozen=True)
@@ -100,10 +98,12 @@ class Manifold:
         values, vectors = _largest_eigenpairs(products, min(n_dimensions, n_samples))
 
         n_positive = int(np.sum(values > _EIGENVALUE_FLOOR * abs(values[0])))
-        missing = (0, n_dimensions - n_positive)
-        values = np.pad(values[:n_positive], missing)
-        vectors = np.pad(vectors[:, :n_positive], ((0, 0), missing))
-        return cls(n_neighbors, n_pieces, geodesics, mean_squares, values, vectors)
+        eigenvalues, axes = np.zeros(n_dimensions), np.zeros((n_samples, n_dimensions))
+        eigenvalues[:n_positive], axes[:, :n_positive] = (
+            values[:n_positive],
+            vectors[:, :n_positive],
+        )
+        return cls(n_neighbors, n_pieces, geodesics, mean_squares, eigenvalues, axes)
 
     @property
     def coordinates(self) -> Floats:
@@ -115,15 +115,11 @@ class Manifold:
         Each coordinate stays within the range of the neighbours' own. Unbounded, a spectrum that
         is a short cut between distant parts of the graph lands far from all others.
         """
-        neighbours = edges.nearest_first[:, : self.n_neighbors]
-        rows = np.arange(len(edges.lengths))
-        paths = np.full(edges.lengths.shape, np.inf)
-        for neighbour in neighbours.T:
-            through = self.geodesics[neighbour] + edges.lengths[rows, neighbour, None]
-            np.minimum(paths, through, out=paths)
+        neighbours = edges.nearest_first[:, : self.n_neighbors].copy()
+        paths = paths_through(self.geodesics, edges.lengths, neighbours)
         products = (self.mean_squares - paths**2) / 2
         # The eigenvectors are centred only to rounding, which small eigenvalues would magnify.
         products -= products.mean(axis=1, keepdims=True)
         roots = np.sqrt(np.where(self.eigenvalues > 0, self.eigenvalues, 1))
-        around = self.coordinates[neighbours]
-        return np.clip(products @ self.eigenvectors / roots, around.min(axis=1), around.max(axis=1))
+        around = self.coordinates[neighbours.T]
+        return np.clip(products @ self.eigenvectors / roots, around.min(axis=0), around.max(axis=0))

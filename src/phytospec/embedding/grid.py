@@ -10,11 +10,11 @@ from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 
 from phytospec.arrays import Floats
+from phytospec.compiled.chain_errors import pls_press
 from phytospec.embedding.geodesic import Manifold
 from phytospec.embedding.isomap import Isomap
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import centred, cross_validate
 from phytospec.validation.splits import resolve_cv
 
 
@@ -62,6 +62,7 @@ def grid_rmsecv(
         splits = [(np.arange(len(target)), np.arange(0))]
 
     squares = np.zeros((len(neighbours), len(dimensions), max_components))
+    columns = np.arange(len(neighbours) * max(dimensions)).reshape(len(neighbours), -1)
     n_predictions = 0.0
     for embedded, placed in splits:
         model = clone(embedder)
@@ -70,19 +71,17 @@ def grid_rmsecv(
         rows = np.concatenate([embedded, placed])
         pls_cv = [np.split(np.arange(len(rows)), [len(embedded)])] if refit else cv
         folds = Folds.from_cv(pls_cv, spectra[rows], target[rows], groups)
-        response = centred(target[rows])
-        n_predictions += folds.n_predictions
-
+        coordinates = np.empty((len(rows), *columns.shape))
         for i, n_neighbors in enumerate(neighbours):
             manifold = Manifold.fit(edges, n_neighbors, max(dimensions))
-            coordinates = manifold.coordinates
+            coordinates[: len(embedded), i] = manifold.coordinates
             if new_edges:
-                coordinates = np.vstack([coordinates, manifold.place(new_edges)])
-            for j, n_dimensions in enumerate(dimensions):
-                count = min(max_components, n_dimensions)
-                errors = cross_validate(coordinates[:, :n_dimensions], response, count, folds)
-                errors = errors[np.minimum(np.arange(max_components), count - 1)]
-                squares[i, j] += folds.n_predictions * errors**2
+                coordinates[len(embedded) :, i] = manifold.place(new_edges)
+        table, sizes = coordinates.reshape(len(rows), -1), np.array(dimensions)
+        squares += pls_press(
+            table, target[rows], columns, folds.train, folds.test, sizes, int(max_components)
+        )
+        n_predictions += folds.n_predictions
     return np.sqrt(squares / n_predictions)
 
 

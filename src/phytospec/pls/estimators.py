@@ -15,7 +15,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
-from phytospec.pls.engine import fit_once
+from phytospec.compiled.engine import fit_once
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest
@@ -136,7 +136,7 @@ class PLSCV(_LinearPLS):
         check_scalar(self.max_components, "max_components", Integral, min_val=1)
         X, y = self._validate(X, y)
         folds = Folds.from_cv(self.cv, X, y, groups)
-        self.rmsecv_ = cross_validate(centred(X), centred(y), int(self.max_components), folds)
+        self.rmsecv_ = cross_validate(X, y, int(self.max_components), folds)
         self.n_components_ = 1 + first_lowest(self.rmsecv_, error_tolerance(y))
         return self._fit(X, y, self.n_components_, scale=False)
 

@@ -1,24 +1,27 @@
 """Cross-validation splits as row weights, which is how the engine takes them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phytospec.arrays import Floats, Indices
+from phytospec.arrays import Floats
 from phytospec.errors import InputError
 from phytospec.validation.splits import resolve_cv
 
 
 @dataclass(frozen=True)
 class Folds:
-    """How often each split trains on, and tests, each row: two (n_splits, n_samples) arrays."""
+    """How often each split trains on, and tests, each row: two (n_splits, n_samples) arrays.
+
+    In a partition, every row is held out once and trained on otherwise.
+    """
 
     train: Floats
     test: Floats
     n_predictions: float
+    is_partition: bool = False
 
     @classmethod
     def from_cv(cls, cv: Any, X: Floats, y: Floats, groups: ArrayLike | None = None) -> Self:
@@ -27,7 +30,7 @@ class Folds:
             # KFold's own blocks; listing its rows takes longer than a small problem does.
             size, spare = divmod(len(y), cv)
             test = np.eye(cv).repeat([size + 1] * spare + [size] * (cv - spare), axis=1)
-            return cls(1 - test, test, float(len(y)))
+            return cls(1 - test, test, float(len(y)), is_partition=True)
         splits = resolve_cv(cv, X, y, groups)
         train, test = np.zeros((2, len(splits), len(y)))
         for index, (train_rows, test_rows) in enumerate(splits):
@@ -39,13 +42,5 @@ class Folds:
         n_predictions = float(test.sum())
         if not n_predictions:
             raise InputError("cv: no split holds out a row")
-        return cls(train, test, n_predictions)
-
-    @cached_property
-    def parts(self) -> list[Indices]:
-        """Each fold's rows, if every row is held out once and trained on otherwise; else none."""
-        held_out = self.test == 1
-        fits = self.n_predictions == held_out.shape[1] and held_out.any(axis=0).all()
-        if fits and held_out.any(axis=1).all() and np.array_equal(self.train, ~held_out):
-            return [np.flatnonzero(rows) for rows in held_out]
-        return []
+        is_partition = (test.sum(axis=0) == 1).all() and (train + test == 1).all()
+        return cls(train, test, n_predictions, bool(is_partition))

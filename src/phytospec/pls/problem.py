@@ -6,16 +6,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from phytospec.arrays import Floats
-from phytospec.pls.engine import centre, fit_weighted, score_weighted
+from phytospec.arrays import Floats, Indices
+from phytospec.compiled import WIDTH
+from phytospec.compiled.engine import centre, fit_weighted, score_weighted
+from phytospec.compiled.gram import score_folds
+from phytospec.compiled.products import cross_products, kernel_of
 from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import WIDTH
-from phytospec.pls.products import kernel_of
-from phytospec.pls.tall import FoldProducts, is_tall
 
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
 BANDS_PER_PASS = 14  # XX' or X'X gains this many terms in the time it takes to apply it once
 MIN_SHARE_LEFT = 0.25  # subtracting more of a kernel's trace would leave its rounding error to fit
+MIN_TALL_ROWS = 1000
+WEAKEST_FROM_GRAM = 1e-9  # of X's sum of squares; X'X gives a weaker component too few digits
 LARGE = 1_000_000  # values, from which a copy of the spectra takes as long as a few components
 BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
@@ -97,25 +99,53 @@ class Problem:
         return sums / np.where(counts > 0, counts, np.nan)[:, None]
 
 
-def _gram_is_faster(X: Floats, n_components: int, folds: Folds) -> bool:
-    few_bands = X.shape[1] < 2 * BANDS_PER_PASS * _passes(len(folds.train), n_components)
-    return few_bands and is_tall(X, folds)
+def is_tall(n_samples: int, n_bands: int, n_folds: int) -> bool:
+    """Whether the folds' X'X are much smaller than X."""
+    return n_samples >= max(MIN_TALL_ROWS, 2 * n_folds * n_bands)
 
 
-def needs_centring(X: Floats, n_components: int, folds: Folds) -> bool:
-    """Whether `cross_validate` is worth a centred copy. On X, a small offset costs one digit."""
-    if X.size < LARGE or not X.flags.writeable or _gram_is_faster(X, n_components, folds):
-        return True
-    some = X[:: 1 + len(X) // 16]
-    is_far = np.square(some.mean(axis=0)).sum() > 100 * some.var(axis=0).sum()
-    return bool(is_far) or kernel_is_faster(len(X), X.shape[1], len(folds.train), n_components)
+def _gram_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
+    """Whether forming and applying each model's X'X takes fewer cycles than applying X and X'."""
+    passes, groups = _passes(n_models, n_components), _passes(n_models, 1)
+    gram_cost = n_bands**2 * (n_samples / 14 + 2.5 * passes + (4 + 1.5 * n_models) * groups)
+    return gram_cost < passes * n_samples * (min(n_models, 4) * n_bands + 3 * n_components + 20)
+
+
+def score_by_gram(
+    X: Floats, y: Floats, bands: Indices, left_out: Floats, n_folds: int, n_components: int
+) -> tuple[Floats, Floats] | None:
+    """As `score_weighted`, if X'X is the faster form and keeps enough digits.
+
+    Each mask of `left_out` is a model, and the first `n_folds` are a partition.
+    """
+    if not _gram_is_faster(len(X), len(bands), len(left_out), n_components):
+        return None
+    products = cross_products(X, y, bands, left_out)
+    press, last, weakest = score_folds(products, n_folds, np.arange(len(bands)), n_components)
+    is_kept = weakest > WEAKEST_FROM_GRAM or is_tall(len(X), len(bands), n_folds)
+    return (press, last) if is_kept else None
 
 
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
-    """RMSECV for 1, 2, ... components, of centred `X` and `y`."""
-    if _gram_is_faster(X, n_components, folds):
-        return FoldProducts(X, y, folds).fit(slice(None), n_components)[0]
-    return Problem.of(X, y, n_components, len(folds.train)).rmsecv(folds)
+    """RMSECV for 1, 2, ... components."""
+    X, y, n_folds = np.require(X, requirements=["C", "W"]), centred(y), len(folds.train)
+    bands = np.arange(X.shape[1])
+    if folds.is_partition and (
+        fit := score_by_gram(X, y, bands, folds.test, n_folds, n_components)
+    ):
+        return np.sqrt(fit[0] / folds.n_predictions)
+    if _needs_centring(X, n_components, n_folds):
+        X = centred(X, roughly=True)
+    return Problem.of(X, y, n_components, n_folds).rmsecv(folds)
+
+
+def _needs_centring(X: Floats, n_components: int, n_folds: int) -> bool:
+    """Whether a centred copy is worth its time. On X, a small offset costs one digit."""
+    if X.size < LARGE:
+        return True
+    some = X[:: 1 + len(X) // 16]
+    is_far = np.square(some.mean(axis=0)).sum() > 100 * some.var(axis=0).sum()
+    return bool(is_far) or kernel_is_faster(len(X), X.shape[1], n_folds, n_components)
 
 
 def vip_scores(directions: Floats, explained: Floats) -> Floats:

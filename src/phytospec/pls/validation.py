@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar, check_X_y
 
 from phytospec.arrays import Floats
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import Problem, centred, cross_validate, needs_centring
+from phytospec.pls.problem import Problem, centred, cross_validate
 from phytospec.validation.arrays import is_clean_pair
 
 
@@ -35,10 +35,7 @@ def rmsecv(
     (max_components,), in the unit of `y`.
     """
     X, y = _check_inputs(X, y, max_components)
-    folds = Folds.from_cv(cv, X, y, groups)
-    if needs_centring(X, int(max_components), folds):
-        X = centred(X, roughly=True)
-    return cross_validate(X, centred(y), int(max_components), folds)
+    return cross_validate(X, y, int(max_components), Folds.from_cv(cv, X, y, groups))
 
 
 def cv_predictions(

@@ -14,11 +14,11 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
+from phytospec.compiled.gram import score_folds
+from phytospec.compiled.products import columns, cross_products
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import centred, cross_validate
-from phytospec.pls.products import columns
-from phytospec.pls.tall import FoldProducts, is_tall
+from phytospec.pls.problem import Problem, centred, is_tall, score_by_gram
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
 from phytospec.validation.arrays import is_clean_pair
 
@@ -34,18 +34,37 @@ class Calibration:
     tolerance: float  # errors closer than this are tied
 
     @cached_property
-    def fold_products(self) -> FoldProducts | None:
-        return FoldProducts(self.X, self.y, self.folds) if is_tall(self.X, self.folds) else None
+    def fold_products(self) -> Floats | None:
+        """For tall data, what `score_folds` takes. The last model leaves no row out."""
+        n_samples, n_bands = self.X.shape
+        if not (self.folds.is_partition and is_tall(n_samples, n_bands, len(self.folds.test))):
+            return None
+        masks = np.vstack([self.folds.test, np.zeros(n_samples)])
+        return cross_products(self.X, self.y, np.arange(n_bands), masks)
 
-    def rmsecv(self, bands: Indices | slice, max_components: int) -> Floats:
-        if self.fold_products:
-            return self.fold_products.fit(bands, max_components)[0]
-        X = self.X[:, bands] if isinstance(bands, slice) else columns(self.X, bands)
-        return cross_validate(X, self.y, max_components, self.folds)
+    def by_gram(
+        self, bands: Indices, n_components: int, left_out: Floats
+    ) -> tuple[Floats, Floats] | None:
+        """As `score_by_gram`, where `left_out` has the folds and at most one model more."""
+        n_folds = len(self.folds.test)
+        if self.fold_products is not None and not left_out[n_folds:].any():
+            return score_folds(self.fold_products[: len(left_out)], n_folds, bands, n_components)[
+                :2
+            ]
+        if self.folds.is_partition:
+            return score_by_gram(self.X, self.y, bands, left_out, n_folds, n_components)
+        return None
+
+    def rmsecv(self, bands: Indices, max_components: int) -> Floats:
+        if fit := self.by_gram(bands, max_components, self.folds.test):
+            return np.sqrt(fit[0] / self.folds.n_predictions)
+        X = self.X if len(bands) == self.X.shape[1] else columns(self.X, bands)
+        return Problem.of(X, self.y, max_components, len(self.folds.test)).rmsecv(self.folds)
 
     def best_n_components(self, max_components: int) -> int:
         """The component count of lowest RMSECV on all bands."""
-        return 1 + first_lowest(self.rmsecv(slice(None), max_components), self.tolerance)
+        errors = self.rmsecv(np.arange(self.X.shape[1]), max_components)
+        return 1 + first_lowest(errors, self.tolerance)
 
 
 class Selector(SelectorMixin, BaseEstimator):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.engine import score_subsets
+from phytospec.compiled.engine import score_subsets
+from phytospec.compiled.products import add_triangles, columns, kernel_of
 from phytospec.pls.problem import MIN_SHARE_LEFT, Problem, kernel_is_faster
-from phytospec.pls.products import add_triangles, columns, kernel_of
 from phytospec.pls.ties import first_lowest
 from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.intervals import RULES, bands_of, cut_intervals, pick
@@ -72,7 +72,7 @@ class BiPLS(SupervisedSelector):
             return curve[pick(curve, self.component_rule, data.tolerance)]
 
         remaining = list(range(len(self.intervals_)))
-        trace = [score(data.rmsecv(slice(None), self.max_components))]
+        trace = [score(data.rmsecv(bands_of(self.intervals_), self.max_components))]
         dropped = []
         while len(remaining) > 1:
             errors = [
@@ -102,7 +102,7 @@ class BiPLS(SupervisedSelector):
         widths = np.diff(self.intervals_[remaining]).ravel()
         subsets = 1 - np.eye(len(remaining)).repeat(widths, axis=1)
         shape = len(data.y), len(bands), len(folds.train), self.max_components
-        if data.fold_products or kernel_is_faster(*shape):
+        if data.fold_products is not None or kernel_is_faster(*shape):
             yield from (data.rmsecv(bands[kept > 0], self.max_components) for kept in subsets)
         else:
             X = columns(data.X, bands)

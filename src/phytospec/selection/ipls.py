@@ -47,7 +47,7 @@ class IPLS(SupervisedSelector):
         self._check_counts(n_intervals=1)
         self._check_choice("component_rule", RULES)
         self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
-        curves = [data.rmsecv(slice(*ends), self.max_components) for ends in self.intervals_]
+        curves = [data.rmsecv(np.arange(*ends), self.max_components) for ends in self.intervals_]
         self.rmsecv_ = np.array(
             [curve[pick(curve, self.component_rule, data.tolerance)] for curve in curves]
         )

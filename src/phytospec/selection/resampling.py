@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from phytospec.arrays import Floats, Indices
+from phytospec.compiled.products import kernel_of
 from phytospec.pls.problem import Problem, centred, kernel_is_faster, ratio
-from phytospec.pls.products import kernel_of
 from phytospec.selection.base import Calibration
 
 NOISE_SCALE = 1e-10  # relative to the spectra, so that noise bands do not disturb the model

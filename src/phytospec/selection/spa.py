@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import fdtri
 
 from phytospec.arrays import Floats, Indices
+from phytospec.compiled.chain_errors import least_squares_press, pls_press
+from phytospec.compiled.chains import BLOCK, grow_chains
 from phytospec.errors import InputError
-from phytospec.pls.chain_errors import least_squares_errors, pls_errors
-from phytospec.pls.chains import grow_chains
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first
@@ -87,11 +87,12 @@ class SPA(SupervisedSelector):
 
         X = centred(data.X[rows])
         projected = ratio(X, X.std(axis=0)) if self.scale else X
-        chains = grow_chains(projected.T @ projected, length)
+        padded = np.pad(projected, ((0, 0), (0, -n_bands % BLOCK)))
+        chains = grow_chains(padded.T @ padded, length)[:n_bands]
         if classic:
-            errors = least_squares_errors(data.X, data.y, chains.clip(min=0), folds)
+            errors = _least_squares_errors(data, chains.clip(min=0), folds)
         else:
-            errors = pls_errors(data.X, data.y, chains.clip(min=0), data.folds, self.max_components)
+            errors = _pls_errors(data, chains.clip(min=0), min(self.max_components, length))
         errors[chains < 0] = np.inf
         self.rmsecv_ = errors.min(axis=0)
 
@@ -109,10 +110,25 @@ class SPA(SupervisedSelector):
 
     def _fewest_as_good(self, data: Calibration, ranked: Indices, folds: Folds | None) -> int:
         """How many leading bands give a PRESS that an F-test cannot tell from the lowest."""
-        errors = least_squares_errors(data.X, data.y, ranked[None], folds)[0]
+        errors = _least_squares_errors(data, ranked[None], folds)[0]
         n_residuals = len(data.y) if folds is None else folds.n_predictions
         margin = np.sqrt(fdtri(n_residuals, n_residuals, 1 - self.alpha)) - 1
         return 1 + first_lowest(errors, margin * errors.min() + data.tolerance)
+
+
+def _least_squares_errors(data: Calibration, chains: Indices, folds: Folds | None) -> Floats:
+    """The RMSECV of every prefix of every chain; without `folds`, by leave-one-out."""
+    every_row = np.ones((1, len(data.y)))
+    used = folds or Folds(every_row, every_row, len(data.y))
+    press = least_squares_press(data.X, data.y, chains, used.train, used.test, folds is None)
+    return np.sqrt(press / used.n_predictions)
+
+
+def _pls_errors(data: Calibration, chains: Indices, max_components: int) -> Floats:
+    """The same by PLS, with the best component count for each prefix."""
+    folds, sizes = data.folds, np.arange(1, chains.shape[1] + 1)
+    press = pls_press(data.X, data.y, chains, folds.train, folds.test, sizes, max_components)
+    return np.sqrt(press.min(axis=2) / folds.n_predictions)
 
 
 def _by_relevance(X: Floats, y: Floats) -> Indices:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.engine import score_weighted
+from phytospec.compiled.engine import score_weighted
+from phytospec.compiled.products import add_kernel, columns, kernel_of
 from phytospec.pls.problem import MIN_SHARE_LEFT, kernel_is_faster
-from phytospec.pls.products import add_kernel, columns, kernel_of
 from phytospec.selection.base import Calibration
 
 
@@ -18,43 +18,40 @@ class SubsetModels:
         self.all_rows = np.ones((1, len(data.y)))
         self.train = np.vstack([data.folds.train, self.all_rows])
         self.test = np.vstack([data.folds.test, 0 * self.all_rows])
+        self.left_out = self.test.copy()
         self.kernel = _RunningKernel(data.X)
 
     def score(self, bands: Indices, rows: Floats | None = None) -> tuple[float, Floats]:
         """The best RMSECV of any component count, and |coefficients| fitted to `rows` or all."""
-        if rows is None and self.data.fold_products:
-            errors, coefficients = self.data.fold_products.fit(bands, self.max_components)
-            return errors.min(), np.abs(coefficients)
-        self.train[-1] = 1.0 if rows is None else rows
-        error, coefficients, is_dual = self._fit(bands, self.train, self.test)
-        return error, self._sizes(bands, coefficients, is_dual)
+        self.train[-1], self.left_out[-1] = (1.0, 0.0) if rows is None else (rows, 1 - rows)
+        fit = self.data.by_gram(bands, self.max_components, self.left_out)
+        press, coefficients = fit or self._fit(bands, self.train, self.test)
+        return self._lowest(press), np.abs(coefficients)
 
     def error(self, bands: Indices) -> float:
         """The first result of `score` alone."""
-        if self.data.fold_products:
-            return self.score(bands)[0]
-        return self._fit(bands, self.data.folds.train, self.data.folds.test)[0]
+        folds = self.data.folds
+        fit = self.data.by_gram(bands, self.max_components, folds.test)
+        return self._lowest((fit or self._fit(bands, folds.train, folds.test, weigh=False))[0])
 
     def weigh(self, bands: Indices) -> Floats:
         """|coefficients| of a fit to all rows."""
-        if self.data.fold_products:
+        if self.data.fold_products is not None:
             return self.score(bands)[1]
-        return self._sizes(bands, *self._fit(bands, self.all_rows, self.all_rows)[1:])
+        return np.abs(self._fit(bands, self.all_rows, self.all_rows)[1])
 
-    def _fit(self, bands: Indices, train: Floats, test: Floats) -> tuple[float, Floats, bool]:
-        """The best error, the last model's coefficients, and whether those are a kernel's."""
+    def _fit(
+        self, bands: Indices, train: Floats, test: Floats, *, weigh: bool = True
+    ) -> tuple[Floats, Floats]:
+        """As `score_weighted`. Unless to `weigh`, the coefficients may be a kernel's."""
         X, count = self.data.X, min(self.max_components, len(bands))
         use_kernel = kernel_is_faster(len(X), len(bands), len(train), count)
         matrix = self.kernel.of(bands) if use_kernel else columns(X, bands)
-        press, coefficients = score_weighted(matrix, use_kernel, self.data.y, train, test, count)
-        return (
-            (min(press.tolist()) / self.data.folds.n_predictions) ** 0.5,
-            coefficients,
-            use_kernel,
-        )
+        press, last = score_weighted(matrix, use_kernel, self.data.y, train, test, count)
+        return press, (last @ X)[bands] if use_kernel and weigh else last
 
-    def _sizes(self, bands: Indices, coefficients: Floats, is_dual: bool) -> Floats:
-        return np.abs((coefficients @ self.data.X)[bands] if is_dual else coefficients)
+    def _lowest(self, press: Floats) -> float:
+        return (min(press.tolist()) / self.data.folds.n_predictions) ** 0.5
 
 
 class _RunningKernel:

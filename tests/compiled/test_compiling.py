@@ -12,7 +12,7 @@ PACKAGE = Path(phytospec.__file__).parent
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "phytospec", ignore=shutil.ignore_patterns("__pycache__"))
     # Files in the place of folders stop root too, which permissions would not.
-    blocked = tmp_path / "phytospec/pls/__pycache__"
+    blocked = tmp_path / "phytospec/compiled/__pycache__"
     blocked.touch()
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     code = "from phytospec.pls.problem import centred, np; print(centred(np.array([1.0, 5.0])))"
@@ -24,9 +24,3 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     )
     assert (done.stdout, done.stderr) == ("[-2.  2.]\n", "")
     assert not list(tmp_path.rglob("*.nbi"))
-
-
-def test_compiled_code_stays_inside_pls():
-    outside = [path for path in PACKAGE.rglob("*.py") if path.parent.name != "pls"]
-    for line in "import numba", "from numba", "phytospec.pls.lanes":
-        assert [path for path in outside if line in path.read_text(encoding="utf-8")] == []

@@ -19,28 +19,33 @@ from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 
 from phytospec.arrays import Floats
+from phytospec.compiled import WIDTH
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-WIDTH = 8
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-SHARED_FILES = ("lanes.py", "products.py", "engine.py")
+SHARED_FILES = ("__init__.py", "lanes.py", "products.py", "engine.py", "gram.py")
 SOURCE_CHECKSUM = zlib.crc32(
     b"".join(Path(__file__).with_name(name).read_bytes() for name in SHARED_FILES)
 )
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile on first use, and cache on disk if numba finds a folder that it can write to.
 
     Numba notices changes only in a function's own file, so the cache is also named after the
     files that compiled code may call into.
     """
     function.__qualname__ += f"_{SOURCE_CHECKSUM:08x}"
-    dispatcher = njit(function, nogil=True, error_model="numpy")
+    dispatcher = njit(function, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError):  # nowhere to write, as in a read-only container
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
+
+
+def inner_loop(function: Function) -> Function:
+    """Compile a function that makes no array, so that its views need no reference counts."""
+    return compiled(function, _nrt=False, forceinline=True)
 
 
 class LanesType(types.Type):
@@ -55,6 +60,7 @@ class LanesModel(models.PrimitiveModel):
 
 
 LANES = LanesType()
+LOADABLE = (types.float64[::1], types.float64[:, ::1])
 _instruction: Any = intrinsic  # callers leave out the first argument, which its annotations deny
 
 
@@ -71,29 +77,29 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
+    if array_type.ndim == 1:
+        return builder.bitcast(builder.gep(data, [index]), VECTOR.as_pointer())
     return builder.gep(builder.bitcast(data, VECTOR.as_pointer()), [index])
 
 
 @_instruction
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`array[index]` of an (n, WIDTH) array."""
+    """`array[index]` of an (n, WIDTH) array, or `array[index : index + WIDTH]` of a plain row."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, array, *arguments), align=8)
 
-    return (LANES(array, types.intp), generate) if array == types.float64[:, ::1] else None
+    return (LANES(array, types.intp), generate) if array in LOADABLE else None
 
 
 @_instruction
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """`array[index] = value` of an (n, WIDTH) array."""
+    """Put `value` where `load` would read."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=8)
 
-    return (
-        (types.void(array, types.intp, LANES), generate) if array == types.float64[:, ::1] else None
-    )
+    return (types.void(array, types.intp, LANES), generate) if array in LOADABLE else None
 
 
 @_instruction
@@ -181,6 +187,8 @@ _define("fdiv", operator.truediv, operator.itruediv)
 
 # 1.0 where the first is the greater, else 0.0: lanes cannot branch, so they multiply by this.
 above = _lanewise(lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(">", a, b), VECTOR))
+smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+larger = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
 @compiled
@@ -192,7 +200,7 @@ def empty_lanes(count: int, length: int) -> Floats:
     return memory[start : start + size].reshape(count, length, WIDTH)
 
 
-@compiled
+@inner_loop
 def dot(a: Floats, b: Floats, length: int) -> Any:
     """The sum of a * b over the first `length` entries, in four parts that run at once."""
     s0 = s1 = s2 = s3 = spread(0.0)
@@ -206,7 +214,7 @@ def dot(a: Floats, b: Floats, length: int) -> Any:
     return (s0 + s1) + (s2 + s3)
 
 
-@compiled
+@inner_loop
 def subtract(target: Floats, factor: Any, vector: Floats, length: int) -> None:
     """target -= factor * vector, over the first `length` entries."""
     for i in range(length):

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.lanes import (
+from phytospec.compiled.lanes import (
     WIDTH,
     compiled,
     doubled,
     empty_lanes,
     evens,
+    inner_loop,
     load,
     odds,
     prefetch,
     repeat,
     spread,
     store,
-    to_lanes,
 )
 
 CACHED_VALUES = 2_800_000  # of a larger matrix, the next six rows are fetched while six are used
@@ -75,7 +75,7 @@ def multiply_twice(
             store(out, i, load(out, i) + X[i, j] * total)
 
 
-@compiled
+@inner_loop
 def _multiply(matrix: Floats, vector: Floats, out: Floats, group: Any) -> None:
     """out = matrix @ vector. Six sums at a time fit AVX2's registers."""
     last, m = len(matrix) - 1, matrix.shape[1]
@@ -102,7 +102,7 @@ def _multiply(matrix: Floats, vector: Floats, out: Floats, group: Any) -> None:
             store(out, row, total)
 
 
-@compiled
+@inner_loop
 def _multiply_transposed(matrix: Floats, vector: Floats, out: Floats, group: Any) -> None:
     """out = matrix.T @ vector, reading the matrix along its rows, six at a time."""
     n, m = matrix.shape
@@ -151,15 +151,87 @@ def multiply_symmetric(matrix: Floats, vector: Floats, out: Floats) -> None:
 
 
 @compiled
-def add_products(rows: Floats, sign: float, out: Floats) -> None:
-    """out += sign * rows @ rows.T, in the lower triangle."""
-    sums = empty_lanes(1, len(rows))[0]
-    for first in range(0, len(rows), WIDTH):
-        _multiply(rows[first:], to_lanes(rows, first), sums, SINGLY)
-        for i in range(len(rows) - first):
-            target = out[first + i, first:]
-            for lane in range(min(WIDTH, i + 1)):
-                target[lane] += sign * sums[i, lane]
+def _add_products(panels: Floats, n_terms: int, sign: float, out: Floats) -> None:
+    """out += sign * V @ V.T in the lower triangle, where V[i, t] is panels[i // 8, t, i % 8]."""
+    n, flat = len(out), panels.reshape(-1)
+    spill, last = np.empty(WIDTH), n - 1
+    for first in range(0, n, WIDTH):
+        panel = panels[first // WIDTH]
+        for i in range(first, n, 6):
+            p0, p1, p2 = (
+                _start(panels, i, last),
+                _start(panels, i + 1, last),
+                _start(panels, i + 2, last),
+            )
+            p3, p4, p5 = (
+                _start(panels, i + 3, last),
+                _start(panels, i + 4, last),
+                _start(panels, i + 5, last),
+            )
+            s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
+            for t in range(n_terms):
+                v, j = load(panel, t), WIDTH * t
+                s0, s1 = (
+                    s0 + repeat(flat, p0 + j, SINGLY) * v,
+                    s1 + repeat(flat, p1 + j, SINGLY) * v,
+                )
+                s2, s3 = (
+                    s2 + repeat(flat, p2 + j, SINGLY) * v,
+                    s3 + repeat(flat, p3 + j, SINGLY) * v,
+                )
+                s4, s5 = (
+                    s4 + repeat(flat, p4 + j, SINGLY) * v,
+                    s5 + repeat(flat, p5 + j, SINGLY) * v,
+                )
+            for row, total in (
+                (i, s0),
+                (i + 1, s1),
+                (i + 2, s2),
+                (i + 3, s3),
+                (i + 4, s4),
+                (i + 5, s5),
+            ):
+                if first + WIDTH <= row < n:
+                    store(out[row], first, load(out[row], first) + sign * total)
+                elif row < n:
+                    store(spill, 0, total)
+                    for lane in range(row + 1 - first):
+                        out[row, first + lane] += sign * spill[lane]
+
+
+@inner_loop
+def _start(panels: Floats, i: int, last: int) -> int:
+    panel, lane = divmod(min(i, last), WIDTH)
+    return panel * panels.shape[1] * WIDTH + lane
+
+
+@compiled
+def cross_products(X: Floats, y: Floats, bands: Indices, masks: Floats) -> Floats:
+    """The lower triangle of [X y 1]'[X y 1] for the rows of each mask, and only `bands` of X.
+
+    Values are taken less those of the first row, so that an offset costs no digits.
+    """
+    m = len(bands)
+    products = np.zeros((len(masks), m + 2, m + 2))
+    panels = empty_lanes((m + 1) // WIDTH + 1, min(CHUNK, len(X)))
+    origin, values = np.zeros(len(panels) * WIDTH), np.zeros(len(panels) * WIDTH)
+    for j in range(m):
+        origin[j] = X[0, bands[j]]
+    origin[m], values[m + 1] = y[0], 1.0
+    for number in range(len(masks)):
+        count = 0
+        for i in range(len(X)):
+            if masks[number, i]:
+                for j in range(m):
+                    values[j] = X[i, np.uintp(bands[j])]
+                values[m] = y[i]
+                for p in range(len(panels)):
+                    store(panels[p], count, load(values, WIDTH * p) - load(origin, WIDTH * p))
+                count += 1
+            if count == CHUNK or (count and i == len(X) - 1):
+                _add_products(panels, count, 1.0, products[number])
+                count = 0
+    return products
 
 
 @compiled
@@ -172,10 +244,19 @@ def columns(X: Floats, bands: Indices) -> Floats:
     return out
 
 
+@compiled
 def add_kernel(X: Floats, bands: Indices, sign: float, out: Floats) -> None:
     """Add the kernel of `bands` to `out` or, with a sign of -1.0, take it away."""
+    panels, last = empty_lanes(-(-len(X) // WIDTH), min(CHUNK, len(bands))), len(X) - 1
     for start in range(0, len(bands), CHUNK):
-        add_products(columns(X, bands[start : start + CHUNK]), sign, out)
+        chunk = bands[start : start + CHUNK]
+        for p in range(len(panels)):
+            for t in range(len(chunk)):
+                for lane in range(WIDTH):
+                    panels[p, t, lane] = X[
+                        np.uintp(min(WIDTH * p + lane, last)), np.uintp(chunk[t])
+                    ]
+        _add_products(panels, len(chunk), sign, out)
 
 
 def kernel_of(X: Floats, bands: Indices) -> Floats:

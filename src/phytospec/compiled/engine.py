@@ -4,8 +4,7 @@ A model is a weight for each row: 0 or 1 for a fold, a count for a bootstrap dra
 for all rows but centred and orthogonalised under those weights, so the rows of weight zero receive
 that model's predictions and no row is ever copied. Eight models run side by side (see `lanes`).
 
-`_fit_rows` works on the spectra or their kernel XX' (Rännar et al., J. Chemom. 8 (1994) 111), and
-`fit_gram` on X'X (Dayal and MacGregor, J. Chemom. 11 (1997) 73).
+They work on the spectra or their kernel XX' (Rännar et al., J. Chemom. 8 (1994) 111).
 """
 
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats
-from phytospec.pls.lanes import (
+from phytospec.compiled.lanes import (
     WIDTH,
     above,
     compiled,
@@ -25,7 +24,7 @@ from phytospec.pls.lanes import (
     subtract,
     to_lanes,
 )
-from phytospec.pls.products import multiply_symmetric, multiply_twice
+from phytospec.compiled.products import multiply_symmetric, multiply_twice
 
 # Relative sizes below which a vector is rounding error, and its model has no more components.
 RESIDUAL_FLOOR = 1e-14
@@ -256,51 +255,6 @@ def _fit_rows(
         for k in range(n_components):
             store(amounts[a + 1], k, load(amounts[a], k) + loading * load(rotation, k))
     return residuals, directions, amounts, explained, scores, rotations
-
-
-@compiled
-def fit_gram(gram: Floats, m: int, n_components: int) -> Floats:
-    """Fit eight models to their first `m` bands, at no cost per row.
-
-    Parameters
-    ----------
-    gram : (p + 1, p + 1, WIDTH)
-        [X y]'[X y] of each model's centred training rows.
-
-    Returns
-    -------
-    coefficients : (n_components, m, WIDTH)
-    """
-    coefficients = empty_lanes(n_components, m)
-    rotations, loadings = empty_lanes(n_components, m), empty_lanes(n_components + 1, m)
-    covariances = loadings[n_components]  # X' times the current residual
-    size = zero = spread(0.0)
-    for j in range(m):
-        store(covariances, j, load(gram[-1], j))
-        size += load(gram[j], j)
-    noise = PRODUCT_FLOOR**2 * size * load(gram[-1], len(gram) - 1)
-
-    alive = spread(1.0)
-    for a in range(n_components):
-        rotation, loading = rotations[a], loadings[a]
-        for j in range(m):
-            store(rotation, j, load(covariances, j))
-        alive *= (a < m) * above(dot(rotation, rotation, m), noise)
-        for earlier in range(a - 1, -1, -1):
-            subtract(rotation, dot(loadings[earlier], rotation, m), rotations[earlier], m)
-        for j in range(m):
-            store(loading, j, dot(gram[j], rotation, m))
-
-        score_norm = dot(rotation, loading, m)
-        alive *= above(score_norm, PRODUCT_FLOOR * size * dot(rotation, rotation, m))
-        inverse = alive / (alive * score_norm + (1.0 - alive))
-        step = inverse * dot(rotation, covariances, m)
-        subtract(covariances, step, loading, m)
-        before, after = coefficients[a - 1], coefficients[a]
-        for j in range(m):
-            store(after, j, (load(before, j) if a else zero) + step * load(rotation, j))
-            store(loading, j, inverse * load(loading, j))
-    return coefficients
 
 
 @compiled

@@ -1,28 +1,54 @@
-"""The inverse of a symmetric matrix plus each of many penalties, from one reduction.
+"""A symmetric matrix as Q T Q' with T tridiagonal, and what then costs next to nothing.
 
-With A = Q T Q' and T tridiagonal, A + penalty I = Q L D L' Q' for a bidiagonal L that costs next to
-nothing. The reduction is a quarter of the work of finding A's eigenvectors.
+The reduction is a quarter of the work of finding all eigenvectors. It gives the largest few, or the
+inverse for many penalties: A + penalty I = Q L D L' Q' for a bidiagonal L.
 """
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import eigh_tridiagonal, lapack
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.lanes import compiled
+from phytospec.compiled.lanes import compiled
 
 _BLOCK = 64  # columns of workspace, without which LAPACK works one column at a time
 
 
-class PenalisedInverses:
+class Reduction:
+    """Of a symmetric `matrix`, which is overwritten."""
+
+    def __init__(self, matrix: Floats) -> None:
+        packed, self._diagonal, self._beside, self._scales, _ = lapack.dsytrd(
+            matrix.T, lower=True, lwork=_BLOCK * len(matrix), overwrite_a=True
+        )
+        self._reflectors = np.asfortranarray(packed[1:, :-1])
+
+    def largest_eigenpairs(self, count: int) -> tuple[Floats, Floats]:
+        """Rising eigenvalues, and (n, count) eigenvectors."""
+        n = len(self._diagonal)
+        values = _largest_eigenvalues(self._diagonal, self._beside, count)
+        vectors, failed = lapack.dstein(self._diagonal, self._beside, values, [1] * n, [n] * n)
+        if failed or not np.isfinite(vectors).all():  # as for a matrix of zeros
+            vectors = eigh_tridiagonal(self._diagonal, self._beside)[1][:, n - count :]
+        return values, self._rotated(vectors, "N")
+
+    def _rotated(self, columns: Floats, transpose: str) -> Floats:
+        """Q or Q' times the columns."""
+        rotated = np.array(columns, order="C")
+        if len(columns) > 1:
+            count = columns.shape[1]  # for a few, forming blocks costs more than it saves
+            room = count if count < 8 else _BLOCK * (count + _BLOCK + 1)
+            rotated[1:] = lapack.dormqr(
+                "L", transpose, self._reflectors, self._scales, columns[1:], room
+            )[0]
+        return rotated
+
+
+class PenalisedInverses(Reduction):
     """Of a positive semi-definite `matrix`, which is overwritten, and positive `penalties`."""
 
     def __init__(self, matrix: Floats, penalties: Floats) -> None:
-        n = len(matrix)
-        packed, diagonal, beside, self._scales, _ = lapack.dsytrd(
-            matrix.T, lower=True, lwork=_BLOCK * n, overwrite_a=True
-        )
-        self._reflectors = np.asfortranarray(packed[1:, :-1])
-        self._multipliers, self._pivots = _factor(diagonal, beside, penalties)
+        super().__init__(matrix)
+        self._multipliers, self._pivots = _factor(self._diagonal, self._beside, penalties)
 
     def solve(self, right: Floats) -> Floats:
         """Each inverse times (n, k) `right`, of shape (n_penalties, n, k)."""
@@ -40,22 +66,31 @@ class PenalisedInverses:
         roots = (_roots(self._multipliers, self._pivots, basis.take(rows, 1)) for rows in parts)
         return [root.mT @ root for root in roots]
 
-    def _rotated(self, columns: Floats, transpose: str) -> Floats:
-        """Q or Q' times the columns."""
-        rotated = np.array(columns, order="C")
-        if len(columns) > 1:
-            count = columns.shape[1]  # for a few, forming blocks costs more than it saves
-            room = count if count < 8 else _BLOCK * (count + _BLOCK + 1)
-            rotated[1:] = lapack.dormqr(
-                "L", transpose, self._reflectors, self._scales, columns[1:], room
-            )[0]
-        return rotated
-
     def _basis(self) -> Floats:
         """Q'."""
         basis = np.eye(len(self._reflectors) + 1)
         basis[1:, 1:] = lapack.dorgqr(self._reflectors, self._scales, _BLOCK * len(basis))[0].T
         return basis
+
+
+@compiled
+def _largest_eigenvalues(diagonal: Floats, beside: Floats, count: int) -> Floats:
+    """By bisection, all at once: T - x I has a negative pivot for each eigenvalue below x."""
+    n, reach = len(diagonal), 0.0
+    for i in range(n):
+        reach = max(reach, abs(diagonal[i]), abs(beside[i - 1]) if i else 0.0)
+    values, pivots, n_below = np.zeros((3, count + -count % 16))  # whole vector instructions
+    for halving in range(55 if reach else 0):
+        pivots.fill(1.0)
+        n_below.fill(0.0)
+        for i in range(n):
+            entry, square = diagonal[i] / reach, (beside[i - 1] / reach) ** 2 if i else 0.0
+            for k in range(len(values)):
+                pivots[k] = pivot = entry - values[k] - (square + 1e-300) / pivots[k]
+                n_below[k] += pivot < 0
+        for k in range(len(values)):
+            values[k] += (-2.0 if n_below[k] > n - count + k else 2.0) * 0.5**halving
+    return reach * values[:count]
 
 
 @compiled

@@ -1,19 +1,19 @@
-"""SPA's two scorers. Each gives the held-out RMSE of every prefix of every chain.
+"""The held-out sum of squares of a model on each prefix of each chain of columns.
 
-Eight chains are scored side by side, as the engine's lanes.
+Eight chains are scored side by side, as lanes. `train` and `test` are the folds' row weights.
 """
 
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.pls.engine import fit_gram
-from phytospec.pls.folds import Folds
-from phytospec.pls.lanes import (
+from phytospec.compiled.gram import fit_gram, hold_out, row_start
+from phytospec.compiled.lanes import (
     WIDTH,
     above,
     compiled,
     dot,
     empty_lanes,
+    inner_loop,
     load,
     spread,
     store,
@@ -22,20 +22,6 @@ from phytospec.pls.lanes import (
 
 COLLINEAR = 1e-20  # a band with less of its sum of squares left than this adds nothing
 MAX_LEVERAGE = 1 - 1e-9  # past it, the other rows cannot predict this one
-
-
-def least_squares_errors(X: Floats, y: Floats, chains: Indices, folds: Folds | None) -> Floats:
-    """Least squares with an intercept; without `folds`, leave-one-out."""
-    every_row = np.ones((1, len(y)))
-    used = folds or Folds(every_row, every_row, len(y))
-    press = _least_squares_press(X, y, chains, used.train, used.test, folds is None)
-    return np.sqrt(press / used.n_predictions)
-
-
-def pls_errors(X: Floats, y: Floats, chains: Indices, folds: Folds, max_components: int) -> Floats:
-    """PLS, with the best component count for each prefix."""
-    press = _pls_press(X, y, chains, folds.train, folds.test, min(max_components, chains.shape[1]))
-    return np.sqrt(press.clip(min=0) / folds.n_predictions)
 
 
 @compiled
@@ -53,7 +39,7 @@ def _gather(X: Floats, y: Floats, chains: Indices, first: int) -> Floats:
 
 
 @compiled
-def _least_squares_press(
+def least_squares_press(
     X: Floats, y: Floats, chains: Indices, train: Floats, test: Floats, leave_one_out: bool
 ) -> Floats:
     """Gram-Schmidt under each fold's weights: one factorisation scores all prefixes."""
@@ -100,67 +86,64 @@ def _least_squares_press(
 
 
 @compiled
-def _pls_press(
-    X: Floats, y: Floats, chains: Indices, train: Floats, test: Floats, max_components: int
+def pls_press(
+    X: Floats,
+    y: Floats,
+    chains: Indices,
+    train: Floats,
+    test: Floats,
+    sizes: Indices,
+    n_components: int,
 ) -> Floats:
-    n_chains, length = chains.shape
-    lowest = np.full((n_chains, length), np.inf)
-    press = empty_lanes(length, max_components)
+    """(n_chains, n_sizes, n_components), of PLS on the prefixes of the given `sizes`."""
+    n, (n_chains, length) = len(y), chains.shape
+    press, sums = (
+        np.empty((n_chains, len(sizes), n_components)),
+        empty_lanes(len(sizes), n_components),
+    )
+    grams, work = (
+        empty_lanes(3, row_start(length + 2)),
+        empty_lanes(2 * n_components + 2, length + 2),
+    )
+    total, own, held_out = grams[0], grams[1], grams[2]
+    packed, used = empty_lanes(length + 2, n), np.zeros(n)
     for first in range(0, n_chains, WIDTH):
         columns = _gather(X, y, chains, first)
-        press.fill(0.0)
+        sums.fill(0.0)
         for fold in range(len(train)):
-            _centre_on(columns, train[fold])
-            gram, held_out = _gram(columns, train[fold]), _gram(columns, test[fold])
-            for last in range(length):
-                size = last + 1
-                coefficients = fit_gram(gram, size, min(size, max_components))
-                for a in range(len(coefficients)):  # y'y - 2 b'X'y + b'X'Xb on the held-out rows
-                    slopes = coefficients[a]
-                    total = load(held_out[length], length) - 2.0 * dot(
-                        held_out[length], slopes, size
-                    )
-                    for j in range(size):
-                        slope, row = load(slopes, j), held_out[j]
-                        total += slope * (slope * load(row, j) + 2.0 * dot(row, slopes, j))
-                    store(press[last], a, load(press[last], a) + total)
+            is_new = fold == 0
+            for i in range(n):
+                is_new |= used[i] != train[fold, i] + test[fold, i]
+                used[i] = train[fold, i] + test[fold, i]
+            if is_new:
+                origin = int(used.argmax())
+                _cross_products(columns, origin, used, packed, total)
+            _cross_products(columns, origin, test[fold], packed, held_out)
+            for entry in range(len(total)):
+                store(own, entry, load(total, entry))
+            hold_out(own, held_out, length, work)
+            for s in range(len(sizes)):
+                fit_gram(own, held_out, length, sizes[s], work, sums[s])
         for lane in range(min(WIDTH, n_chains - first)):
-            for last in range(length):
-                for a in range(min(last + 1, max_components)):
-                    lowest[first + lane, last] = min(
-                        lowest[first + lane, last], press[last, a, lane]
-                    )
-    return lowest
+            for s in range(len(sizes)):
+                for a in range(n_components):
+                    press[first + lane, s, a] = max(sums[s, a, lane], 0.0)
+    return press
 
 
-@compiled
-def _centre_on(columns: Floats, weights: Floats) -> None:
-    """Subtract the weighted means. A band that is constant in those rows becomes exactly zero."""
-    anchor, total = weights.argmax(), weights.sum()
-    for k in range(len(columns)):
-        column = columns[k]
-        origin, shift = load(column, anchor), spread(0.0)
-        for i in range(len(weights)):
-            shift += weights[i] * (load(column, i) - origin)
-        mean = origin + shift / total
-        for i in range(len(weights)):
-            store(column, i, load(column, i) - mean)
-
-
-@compiled
-def _gram(columns: Floats, weights: Floats) -> Floats:
-    """The weighted products of all pairs of columns, skipping rows of weight zero."""
-    size = len(columns)
-    gram, packed = empty_lanes(size, size), empty_lanes(size, len(weights))
+@inner_loop
+def _cross_products(
+    columns: Floats, origin: int, weights: Floats, packed: Floats, out: Floats
+) -> None:
+    """The weighted products of the columns, less their values in row `origin`, and of ones."""
     count = 0
     for i in range(len(weights)):
         if weights[i]:
-            for k in range(size):
-                store(packed[k], count, np.sqrt(weights[i]) * load(columns[k], i))
+            root = np.sqrt(weights[i])
+            for k in range(len(columns)):
+                store(packed[k], count, root * (load(columns[k], i) - load(columns[k], origin)))
+            store(packed[-1], count, spread(root))
             count += 1
-    for j in range(size):
+    for j in range(len(packed)):
         for k in range(j + 1):
-            product = dot(packed[j], packed[k], count)
-            store(gram[j], k, product)
-            store(gram[k], j, product)
-    return gram
+            store(out, row_start(j) + k, dot(packed[j], packed[k], count))
