@@ -9,6 +9,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import font_manager, rcsetup
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
@@ -56,6 +57,15 @@ def short_label(text: object) -> str:
     return drawable(name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}")
 
 
+def _lay_out(made: Figure) -> None:
+    """Settle the layout now, or else savefig would first draw the whole figure to do so."""
+    if engine := made.get_layout_engine():
+        FigureCanvasSVG(made)
+        made.set_dpi(72)  # as the vector formats measure text
+        engine.execute(made)
+        made.set_layout_engine(None)
+
+
 @contextmanager
 def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
     """Yield an empty figure, sized in inches, and save it to `path` afterwards.
@@ -84,6 +94,7 @@ def figure(path: Path, width: float = 7.0, height: float = 4.0) -> Iterator[Figu
             for line in made.findobj(Line2D):
                 line.set_rasterized(np.size(line.get_xdata()) > _MOST_VECTOR_POINTS)
             dateless = {"Date" if path.suffix.lower() == ".svg" else "CreationDate": None}
+            _lay_out(made)
             with replacing(path) as target:
                 made.savefig(target, dpi=_DPI, metadata=dateless)
             return

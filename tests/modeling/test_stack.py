@@ -40,8 +40,10 @@ def rmse(model, spectra):
     return np.sqrt(np.mean((model.predict(spectra.values) - spectra.meta["trait"]) ** 2))
 
 
-@pytest.mark.parametrize("form", ["rows", "folds", "landmarks"])
-def test_closed_forms_match_refitted_ridge(form):
+@pytest.mark.parametrize(
+    ("form", "n_judging"), [("rows", 24), ("folds", 5), ("landmarks", 5), ("landmarks", 2)]
+)
+def test_closed_forms_match_refitted_ridge(form, n_judging):
     random = np.random.default_rng(0)
     X = random.normal(size=(24, 8))
     y = X[:, 0] + 5 + random.normal(size=24)
@@ -51,11 +53,11 @@ def test_closed_forms_match_refitted_ridge(form):
         for rows in folds:
             ridge = Ridge(penalty).fit(np.delete(X, rows, 0), np.delete(y, rows))
             path[rows] = ridge.predict(X[rows])
-    best = ((paths - y) ** 2).sum(axis=1).argmin()
+    best = ((paths - y)[:, np.concatenate(folds[:n_judging])] ** 2).sum(axis=1).argmin()
 
     landmarks = np.arange(12 if form == "landmarks" else 24)
     if form == "landmarks":
-        fit = landmark_ridge(lambda a, b: a @ b.T, X, landmarks, y[:, None, None], folds)
+        fit = landmark_ridge(lambda a, b: a @ b.T, X, landmarks, y[:, None, None], folds, n_judging)
     else:
         fit = exact_ridge(X @ X.T, y[:, None, None], None if form == "rows" else folds)
     assert_allclose(fit.held_out.ravel(), paths[best], atol=1e-7)

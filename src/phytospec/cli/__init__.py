@@ -1,6 +1,7 @@
 """The `phytospec` command. Each module imports its heavy libraries only when it runs."""
 
 import argparse
+import atexit
 import gc
 import io
 import sys
@@ -13,7 +14,9 @@ from phytospec.version import __version__
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    gc.set_threshold(50_000)  # by default, searching the libraries for garbage takes a second
+    # By default, searching the libraries for garbage takes a second, and more on leaving.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(
         prog="phytospec", description="Plant spectra to models that can be trusted."
     )

@@ -4,6 +4,8 @@ The reduction is a quarter of the work of finding all eigenvectors. It gives the
 inverse for many penalties: A + penalty I = Q L D L' Q' for a bidiagonal L.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import eigh_tridiagonal, lapack
 
@@ -33,6 +35,8 @@ class Reduction:
 
     def _rotated(self, columns: Floats, transpose: str) -> Floats:
         """Q or Q' times the columns."""
+        if "_basis" in vars(self):  # once that is formed, a product is faster
+            return (self._basis if transpose == "T" else self._basis.T) @ columns
         rotated = np.array(columns, order="C")
         if len(columns) > 1:
             count = columns.shape[1]  # for a few, forming blocks costs more than it saves
@@ -58,14 +62,15 @@ class PenalisedInverses(Reduction):
 
     def diagonals(self) -> Floats:
         """Of shape (n_penalties, n)."""
-        return _diagonals(self._multipliers, self._pivots, self._basis())
+        return _diagonals(self._multipliers, self._pivots, self._basis)
 
     def blocks(self, parts: list[Indices]) -> list[Floats]:
         """For each part, its rows and columns of every inverse: (n_penalties, size, size)."""
-        basis = self._basis()
+        basis = self._basis
         roots = (_roots(self._multipliers, self._pivots, basis.take(rows, 1)) for rows in parts)
         return [root.mT @ root for root in roots]
 
+    @cached_property
     def _basis(self) -> Floats:
         """Q'."""
         basis = np.eye(len(self._reflectors) + 1)

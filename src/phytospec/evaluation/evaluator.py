@@ -170,9 +170,10 @@ def _evaluate_family(
         for method in filter(_steps_ahead, family):
             _take_from_ahead(fitter, method, ahead)
     shown: dict[int, Any] = {}
+    training = case.take(fold.train) if case.classes else case  # only classes are weighted
     for method in family:
         try:
-            fit = fitter.fit(weighted_for(method, calling, case.take(fold.train)))
+            fit = fitter.fit(weighted_for(method, calling, training))
             tables = _tabulate(fit, fitter, calling, shown) if len(fold.test) else None
             found[method.name] = fit.pipeline if tables is None else list(tables)
         except InputError as refusal:

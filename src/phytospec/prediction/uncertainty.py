@@ -258,7 +258,7 @@ def _space(points: Floats, rows: NDArray[np.intp], n_components: int) -> _Space:
     points = points[rows[:: -(-len(rows) // _MOST_DOMAIN_ROWS)]]
     mean = points.mean(axis=0)
     _, values, vectors = randomized_svd(
-        points - mean, n_components, power_iteration_normalizer="QR", random_state=0
+        points - mean, n_components, n_iter=3, power_iteration_normalizer="QR", random_state=0
     )
     kept = values > 1e-7 * values[0]
     return _Space(mean, vectors[kept].T, values[kept] ** 2 / len(points))

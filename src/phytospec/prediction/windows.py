@@ -139,9 +139,13 @@ def _local_polynomial(n_bands: int, n_points: int, order: int, gaps: tuple[int, 
     """The (n_bands, n_points) filters for the top coefficient of Gaussian-weighted local fits."""
     centres = np.linspace(0, n_bands - 1, n_points)
     step = max((n_bands - 1) / max(n_points - 1, 1), 1)
-    bands = np.arange(n_bands)[:, None]
-    offsets = (bands - centres) / (step * _SMOOTHING[order])
-    same_side = np.digitize(bands, gaps) == np.digitize(np.rint(centres), gaps)
+    width = step * _SMOOTHING[order]
+    # A row for each place in a filter, as nearly all bands are out of its reach.
+    reach = int(3.001 * width) + 1
+    bands = np.rint(centres).astype(int) + np.arange(-reach, reach + 1)[:, None]
+    offsets = (bands - centres) / width
+    edges = (0, *gaps, n_bands)
+    same_side = np.digitize(bands, edges) == np.digitize(np.rint(centres), edges)
     weights = np.exp(-(offsets**2) / 2) * (same_side & (np.abs(offsets) < 3.001))
 
     lower: list[tuple[Floats, Floats]] = []
@@ -153,4 +157,6 @@ def _local_polynomial(n_bands: int, n_points: int, order: int, gaps: tuple[int, 
         # A run of too few bands has no derivative, and gives zero.
         filters = weights * polynomial / np.where(norms > 1e-9, norms, np.inf)
         lower.append((polynomial, filters))
-    return filters
+    whole = np.zeros((n_bands, n_points))
+    whole[bands[same_side], same_side.nonzero()[1]] = filters[same_side]
+    return whole

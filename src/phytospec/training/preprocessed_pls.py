@@ -7,7 +7,8 @@ import numpy as np
 
 from phytospec.case import Case
 from phytospec.prediction.predictor import Member, Predictor
-from phytospec.training.baseline import fit_baseline
+from phytospec.prediction.windows import Views
+from phytospec.training.baseline import INNER_FOLDS, choose_components, fit_baseline
 from phytospec.training.stack import MAX_FEATURES, log_floor, window_of
 
 _FEWEST_BANDS_FOR_SHAPE = 4
@@ -20,19 +21,23 @@ def fit_preprocessed_pls(data: Case) -> Predictor:
     whole = window_of(data, 0, n_bands, MAX_FEATURES, None)
     choices = product(
         dict.fromkeys([None, log_floor(data.X)]),
-        (False, True)[: 1 + has_shape],
         range(1 + 2 * has_shape),
+        (False, True)[: 1 + has_shape],
     )
     windows = [
         whole.model_copy(update={"log_floor": floor, "snv": snv, "derivative": derivative})
-        for floor, snv, derivative in choices
+        for floor, derivative, snv in choices
     ]
-    fits = [fit_baseline(replace(data, X=window.features(data.X))) for window in windows]
-    errors = np.array([np.mean((fit.held_out - data.Y) ** 2) for fit in fits])
-    best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
-    pls, ones = fits[best].predictor, np.ones(whole.n_features)
+    views, splits = Views(data.X), data.splits(INNER_FOLDS)
+    tried = (choose_components(replace(data, X=views.features(one)), splits) for one in windows)
+    errors = np.array([np.mean((held_out - data.Y) ** 2) for held_out, _, _ in tried])
+    best = windows[np.argmax(errors <= errors.min() * (1 + 1e-9))]
+    pls, ones = (
+        fit_baseline(replace(data, X=views.features(best))).predictor,
+        np.ones(best.n_features),
+    )
     member = Member(
-        window=windows[best],
+        window=best,
         mean=0 * ones,
         scale=ones,
         coef=pls.coef,

@@ -2,14 +2,14 @@
 
 See Rasmussen and Williams (2006), section 5.4.2, and An et al., Pattern Recognition 40 (2007) 2154.
 Intercepts are not penalised. Targets come as (n_samples, n_variants, n_outputs): each variant,
-such as a target and its square root, gets its own penalty.
+such as a target and its square root, may get its own penalty.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve, lapack, solve_triangular
 
 from phytospec.arrays import Floats
 from phytospec.compiled.tridiagonal import PenalisedInverses
@@ -41,12 +41,15 @@ def exact_ridge(kernel: Floats, targets: Floats, folds: list[Rows] | None) -> Ri
     # vector the eigenvalue n, so that its part of them is small and known.
     inverses = PenalisedInverses(kernel - means - (means - means.mean() - 1)[:, None], PENALTIES)
     constant = (1 / (n * (n + PENALTIES)))[:, None, None]
-    duals = inverses.solve(Y - Y.mean(axis=0))
     if folds is None:
-        residuals = duals / (inverses.diagonals()[:, :, None] - constant)
+        diagonals = inverses.diagonals()[:, :, None] - constant
+        duals = inverses.solve(Y - Y.mean(axis=0))
+        residuals = duals / diagonals
     else:
+        by_fold = inverses.blocks(folds)
+        duals = inverses.solve(Y - Y.mean(axis=0))
         residuals = np.empty(duals.shape)
-        for rows, blocks in zip(folds, inverses.blocks(folds), strict=True):
+        for rows, blocks in zip(folds, by_fold, strict=True):
             residuals[:, rows] = np.linalg.solve(blocks - constant, duals[:, rows])
 
     residuals, duals = (array.reshape(-1, *targets.shape) for array in (residuals, duals))
@@ -58,9 +61,18 @@ def exact_ridge(kernel: Floats, targets: Floats, folds: list[Rows] | None) -> Ri
 
 
 def landmark_ridge(
-    kernel: Kernel, features: Floats, landmarks: Rows, targets: Floats, folds: list[Rows]
+    kernel: Kernel,
+    features: Floats,
+    landmarks: Rows,
+    targets: Floats,
+    folds: list[Rows],
+    n_judging: int,
 ) -> RidgeFit:
-    """Fit on all rows through the kernels of a few (Nyström), in time linear in the rows."""
+    """Fit on all rows through the kernels of a few (Nyström), in time linear in the rows.
+
+    The first `n_judging` folds choose one penalty for all variants. Trying every penalty costs
+    five times as much as fitting with one.
+    """
     Z, kept, triangle = _coordinates(kernel, features, landmarks)
     z_mean, y_mean = Z.mean(axis=0), targets.mean(axis=0)
     Z -= z_mean
@@ -68,28 +80,35 @@ def landmark_ridge(
     grams = [(z := Z[rows]).T @ z for rows in folds]
     gram, moments = sum(grams[1:], grams[0]), Z.T @ Y
 
-    residuals = np.empty((len(PENALTIES), *Y.shape))
-    for rows, held_out_gram in zip(folds, grams, strict=True):
-        z, y, n_train = Z[rows], Y[rows], len(Z) - len(rows)
+    def held_out(fold: int, solve: Callable[[Floats, Floats], Floats]) -> Floats:
+        z, y, n_train = Z[folds[fold]], Y[folds[fold]], len(Z) - len(folds[fold])
         z_shift, y_shift = -z.sum(axis=0) / n_train, -y.sum(axis=0) / n_train
-        held_out_gram += np.outer(n_train * z_shift, z_shift)
-        coefs = PenalisedInverses(gram - held_out_gram, PENALTIES).solve(
-            moments - z.T @ y - n_train * np.outer(z_shift, y_shift)
-        )
-        fitted = np.tensordot(z - z_shift, coefs, axes=(1, 1)).transpose(1, 0, 2)
-        residuals[:, rows] = y - y_shift - fitted
+        own = blas.dger(-n_train, z_shift, z_shift, a=(gram - grams[fold]).T, overwrite_a=True).T
+        coefs = solve(own, moments - z.T @ y - n_train * np.outer(z_shift, y_shift))
+        return np.moveaxis(np.tensordot(z - z_shift, coefs, axes=(1, -2)), 0, -2) + y_shift
 
-    residuals = residuals.reshape(-1, *targets.shape)
-    best = _best_penalties(residuals, targets)
-    coef = moments.reshape(len(gram), *targets.shape[1:])
-    for at in set(best):
-        factor = cho_factor(gram + PENALTIES[at] * np.eye(len(gram)), overwrite_a=True)
-        for variant in np.flatnonzero(best == at):
-            coef[:, variant] = cho_solve(factor, coef[:, variant])
-    intercept = y_mean - np.tensordot(z_mean, coef, axes=1)
-    dual = np.zeros((len(landmarks), Y.shape[1]))
-    dual[kept] = solve_triangular(triangle, coef.reshape(len(kept), Y.shape[1]), "T", lower=True)
-    return RidgeFit(dual.reshape(-1, *targets.shape[1:]), intercept, targets - _at(best, residuals))
+    def with_each(matrix: Floats, right: Floats) -> Floats:
+        return PenalisedInverses(matrix, PENALTIES).solve(right)
+
+    judged, fitted = np.concatenate(folds[:n_judging]), np.empty_like(Y)
+    paths = np.hstack([held_out(fold, with_each) for fold in range(n_judging)])
+    residuals = (Y[judged] - paths).reshape(len(PENALTIES), -1, *targets.shape[1:])
+    best = _best_penalties(residuals, targets[judged]).max()
+
+    def with_best(matrix: Floats, right: Floats) -> Floats:
+        matrix[np.diag_indices_from(matrix)] += PENALTIES[best]
+        return cho_solve(cho_factor(matrix.T, True, True, False), right, check_finite=False)
+
+    fitted[judged] = paths[best]
+    for fold in range(n_judging, len(folds)):
+        fitted[folds[fold]] = held_out(fold, with_best)
+    coef, dual = with_best(gram, moments), np.zeros((len(landmarks), Y.shape[1]))
+    dual[kept] = solve_triangular(triangle, coef, "T", lower=True)
+    return RidgeFit(
+        dual=dual.reshape(-1, *y_mean.shape),
+        intercept=y_mean - (z_mean @ coef).reshape(y_mean.shape),
+        held_out=y_mean + fitted.reshape(targets.shape),
+    )
 
 
 def _coordinates(kernel: Kernel, features: Floats, landmarks: Rows) -> tuple[Floats, Rows, Floats]:
@@ -109,7 +128,7 @@ def _coordinates(kernel: Kernel, features: Floats, landmarks: Rows) -> tuple[Flo
     spanning, others = centres[kept], np.delete(np.arange(len(features)), landmarks)
 
     def placed(rows: Floats) -> Floats:
-        return solve_triangular(triangle, kernel(rows, spanning).T, lower=True).T
+        return blas.dtrsm(1, triangle, kernel(rows, spanning).T, lower=True, overwrite_b=True).T
 
     Z[others] = in_blocks(placed, features[others])
     return Z, kept, triangle

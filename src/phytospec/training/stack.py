@@ -20,7 +20,7 @@ from phytospec.prediction.windows import Views, Window
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.calibration import calibrate
 from phytospec.training.logistic import fit_logistic
-from phytospec.training.ridge import exact_ridge, landmark_ridge
+from phytospec.training.ridge import RidgeFit, exact_ridge, landmark_ridge
 from phytospec.validation.splits import Rows
 
 MAX_FEATURES = 400
@@ -31,6 +31,8 @@ SCREENED_CANDIDATES = 10
 # Past this many rows no n x n matrix is formed.
 EXACT_ROWS = 1500
 LANDMARKS = 1000
+# With landmarks, this many held-out groups suffice to choose a penalty.
+_JUDGING_GROUPS = 300
 
 # Squared length scales of the Matérn kernel, on features whose mean squared norm is 1.
 _WIDE, _NARROW = 8.0, 2.0
@@ -150,6 +152,7 @@ def window_of(data: Case, start: int, stop: int, most_features: int, floor: floa
 
 def log_floor(spectra: Floats) -> float | None:
     """Where to cut off log(1/value); None if too many values are not positive for a logarithm."""
+    spectra = spectra[:: -(-len(spectra) // SCREENING_ROWS)]
     return 0.02 * float(np.median(spectra)) if np.mean(spectra > 0) >= 0.95 else None
 
 
@@ -195,33 +198,36 @@ def _screen(candidates: list[Candidate], sample: Case) -> list[Candidate]:
 
 
 def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_Fitted]:
-    exact = len(landmarks) == len(data.y)
-    folds = None
-    if not exact or data.n_groups < len(data.y):
-        folds = [test for _, test in data.splits(10 if exact else 5)]
     with_root = not data.n_classes and data.y.min() >= 0
     targets = np.stack([data.Y, np.sqrt(data.Y)] if with_root else [data.Y], axis=1)
-    views = Views(data.X)
-    return [fit for c in candidates for fit in _fit(c, views, targets, landmarks, folds)]
+    is_exact = len(landmarks) == len(data.y)
+    row_by_row = is_exact and data.n_groups == len(data.y)
+    folds = [] if row_by_row else [test for _, test in data.splits(10 if is_exact else 5)]
+    views, fitted = Views(data.X), list[_Fitted]()
+    for candidate in candidates:
+        features = views.features(candidate.window)
+        mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
+        features = (features - mean) * scale
+        if is_exact:
+            ridge = exact_ridge(candidate.kernel(features, features), targets, folds or None)
+        else:
+            n_judging = min(-(-len(folds) * _JUDGING_GROUPS // data.n_groups), len(folds))
+            ridge = landmark_ridge(candidate.kernel, features, landmarks, targets, folds, n_judging)
+        fitted += _variants(candidate, ridge, mean, scale, features[landmarks])
+    return fitted
 
 
-def _fit(
-    candidate: Candidate, views: Views, targets: Floats, landmarks: Rows, folds: list[Rows] | None
+def _variants(
+    candidate: Candidate, ridge: RidgeFit, mean: Floats, scale: Floats, landmarks: Floats
 ) -> Iterator[_Fitted]:
-    features = views.features(candidate.window)
-    mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
-    features = (features - mean) * scale
-    if folds is not None and len(landmarks) < len(features):
-        ridge = landmark_ridge(candidate.kernel, features, landmarks, targets, folds)
-    else:
-        ridge = exact_ridge(candidate.kernel(features, features), targets, folds)
-    for variant in range(targets.shape[1]):
+    """A member for the target, and perhaps one for its square root."""
+    for variant in range(len(ridge.intercept)):
         dual, held_out = ridge.dual[:, variant], ridge.held_out[:, variant]
         member = Member(
             window=candidate.window,
             mean=mean,
             scale=scale,
-            coef=features[landmarks].T @ dual * candidate.linear,
+            coef=landmarks.T @ dual * candidate.linear,
             intercept=ridge.intercept[variant],
             dual=dual if candidate.squared_length else None,
             squared_length=candidate.squared_length,

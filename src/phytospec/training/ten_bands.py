@@ -64,7 +64,11 @@ def _search(readings: Floats, Y: Floats) -> tuple[float, list[int]]:
     chosen: list[int] = []
     for _ in range(min(N_FILTERS, Z.shape[1])):
         chosen.append(best_addition(chosen)[0])
-    for _ in range(_SWAP_ROUNDS * len(chosen)):
-        column, explained = best_addition(chosen[1:])
-        chosen = [*chosen[1:], column]
+    for _ in range(_SWAP_ROUNDS):
+        before = chosen
+        for _ in before:
+            column, explained = best_addition(chosen[1:])
+            chosen = [*chosen[1:], column]
+        if chosen == before:
+            break
     return -explained, sorted(chosen)
