@@ -46,6 +46,13 @@ class Reduction:
             )[0]
         return rotated
 
+    @cached_property
+    def _basis(self) -> Floats:
+        """Q'."""
+        basis = np.eye(len(self._reflectors) + 1)
+        basis[1:, 1:] = lapack.dorgqr(self._reflectors, self._scales, _BLOCK * len(basis))[0].T
+        return basis
+
 
 class PenalisedInverses(Reduction):
     """Of a positive semi-definite `matrix`, which is overwritten, and positive `penalties`."""
@@ -69,13 +76,6 @@ class PenalisedInverses(Reduction):
         basis = self._basis
         roots = (_roots(self._multipliers, self._pivots, basis.take(rows, 1)) for rows in parts)
         return [root.mT @ root for root in roots]
-
-    @cached_property
-    def _basis(self) -> Floats:
-        """Q'."""
-        basis = np.eye(len(self._reflectors) + 1)
-        basis[1:, 1:] = lapack.dorgqr(self._reflectors, self._scales, _BLOCK * len(basis))[0].T
-        return basis
 
 
 @compiled
