@@ -13,6 +13,7 @@ from phytospec.studies.catalogue import packaged_params
 from phytospec.studies.compare import comparison
 from phytospec.studies.compare.folder import FILES
 from phytospec.studies.compare.tables import coefficients, out_of_fold
+from phytospec.studies.compare.wording import summary
 
 QUICK = {"papers": (), "folds": 3}
 
@@ -70,6 +71,18 @@ def test_replicated_noise_shows_no_skill_unless_replicates_are_split(leaves, tas
     assert not compare(data, **QUICK).findings[0].has_skill
     split = dataset_of(spectra, "noise", group="id", independent=True)
     assert compare(split, **QUICK).findings[0].has_skill
+
+
+@pytest.mark.parametrize("lab_values", [(21.4, 33.9), (21, 34, 27)])
+def test_recognising_a_few_plots_is_no_skill(leaves, lab_values):
+    spectra, plots = leaves(36), np.random.default_rng(0).permutation(36) % len(lab_values)
+    marks = np.random.default_rng(1).normal(0, 0.02, (3, spectra.values.shape[1]))
+    meta = spectra.meta[["id"]].assign(plot=plots, n=np.take(lab_values, plots))
+    data = dataset_of(replace(spectra, values=spectra.values + marks[plots], meta=meta), "n")
+    (found,) = compare(data, **QUICK).findings
+    assert found.row("no skill")["versus_saved"] == "worse"
+    assert not found.has_skill
+    assert "need only recognise the plot" in summary(found)[1]
 
 
 def test_a_wrong_lab_value_is_suspect(leaves):

@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Indices
 from phytospec.errors import InputError
+from phytospec.grid import check_wavelengths
 from phytospec.spectra import Spectra
 
 _BAND = re.compile(r"(\D*?)(\d+(?:\.\d+)?) ?(?:nm)?")
 
 
 def spectra_of(
-    data: Spectra | pd.DataFrame | ArrayLike, wavelengths: Floats, has_wavelengths: bool
+    data: Spectra | pd.DataFrame | ArrayLike,
+    wavelengths: ArrayLike | None,
+    has_wavelengths: bool = True,
 ) -> Spectra:
-    """Take a data frame's bands from their names, and an array's to be `wavelengths`."""
+    """Take a data frame's bands from their names, and an array's to be `wavelengths`, if given."""
     if isinstance(data, Spectra):
         return data
     meta = pd.DataFrame()
@@ -29,14 +32,27 @@ def spectra_of(
         values = np.atleast_2d(np.array(data, dtype=np.float64))
     except (TypeError, ValueError) as error:
         raise InputError(f"the spectra must be numbers: {error}") from error
-    if values.shape[1:] != wavelengths.shape or not len(values):
+    n_bands = values.shape[1] if wavelengths is None else np.size(wavelengths)
+    if values.shape[1:] != (n_bands,) or not values.size:
         raise InputError(
-            f"expected rows of the model's {len(wavelengths):,} bands, not the shape "
-            f"{values.shape}; for other bands give a data frame whose columns are wavelengths"
+            f"expected rows of {n_bands:,} bands, not the shape {values.shape}; for other bands "
+            "give a data frame whose columns are wavelengths"
         )
     if "id" not in meta:
         meta.insert(0, "id", [f"row{number + 1}" for number in range(len(values))])
-    return Spectra(values, wavelengths, meta, "unknown", has_wavelengths)
+    grid = check_wavelengths(wavelengths, n_bands)
+    return Spectra(values, grid, meta, "unknown", has_wavelengths and wavelengths is not None)
+
+
+def complete_rows(spectra: Spectra) -> tuple[Indices, Spectra]:
+    """The rows that have every band which nearly all have, and those rows on those bands."""
+    known = np.isfinite(spectra.values)
+    filled = known[known.any(axis=1)]
+    bands = filled.sum(axis=0) > 0.9 * len(filled)
+    rows = np.flatnonzero(known[:, bands].all(axis=1))
+    if not bands.any() or not len(rows):
+        raise InputError("no spectrum is complete on the bands that most have")
+    return rows, spectra.take(rows).take_bands(bands)
 
 
 def _named_bands(columns: pd.Index) -> pd.Series:

@@ -6,10 +6,9 @@ from numpy.typing import ArrayLike
 
 from phytospec.arrays import Floats
 from phytospec.io.wording import named, spectra_count
-from phytospec.prediction.frames import beside
+from phytospec.prediction.frames import beside, complete_rows, spectra_of
 from phytospec.prediction.uncertainty import COVERAGE
 from phytospec.priors.freshness import are_fresh_leaves, require_fresh_leaves
-from phytospec.priors.inputs import complete_rows, spectra_from
 from phytospec.priors.leaves import SIMULATED, prior_without, shipped, shows
 from phytospec.priors.process import Process
 from phytospec.priors.traits import UNITS
@@ -37,7 +36,7 @@ def estimate(
         for a spectrum that is unlike a fresh green leaf's, or incomplete and so has no estimate.
     notes : list of str
     """
-    spectra = spectra_from(spectra, wavelengths)
+    spectra = spectra_of(spectra, wavelengths)
     rows, whole = complete_rows(spectra)
     values, leaves = whole.values, shipped()
     grid = whole.wavelengths if whole.has_wavelengths else None

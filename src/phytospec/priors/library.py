@@ -1,6 +1,6 @@
 """The samples that a prior knows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -54,13 +54,10 @@ class Library:
     def scores(self) -> Floats:
         return self.link.scores(self.values)
 
-    def take(self, rows: Indices) -> Self:
-        spectra, values, campaigns = self.spectra[rows], self.values[rows], self.campaigns[rows]
-        return replace(self, spectra=spectra, values=values, campaigns=campaigns)
-
     def covering(self, wavelengths: Floats) -> Self:
         """Keep the bands that reach `wavelengths`, and the samples measured on them all."""
         first, last = np.searchsorted(self.wavelengths, wavelengths[[0, -1]])
         bands = slice(max(first - 1, 0), last + 1)
-        cut = replace(self, spectra=self.spectra[:, bands], wavelengths=self.wavelengths[bands])
-        return cut.take(np.flatnonzero(np.isfinite(cut.spectra).all(axis=1)))
+        rows = np.isfinite(self.spectra[:, bands]).all(axis=1)
+        kept = self.values[rows], self.campaigns[rows]
+        return type(self)(self.spectra[rows, bands], self.wavelengths[bands], *kept)

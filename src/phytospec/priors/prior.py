@@ -1,7 +1,7 @@
 """What is known of a trait before a campaign's lab values."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,13 +14,6 @@ from phytospec.priors.process import Process
 
 _FEWEST_BANDS = 4
 _WITHIN_REACH = 0.995
-
-
-class Reading(NamedTuple):
-    """A library on an instrument's range and scale, and its metric on that instrument's bands."""
-
-    library: Library
-    metric: Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +42,8 @@ class Prior:
     trait: str = ""
     basis: str = ""
     others: tuple["Prior", ...] = field(default=(), repr=False)
-    _readings: dict[tuple[bytes, float], Reading] = field(
+    # By an instrument's bands and scale: the library as that would read it, and its metric.
+    _readings: dict[tuple[bytes, float], tuple[Library, Metric]] = field(
         default_factory=dict, init=False, repr=False
     )
 
@@ -64,7 +58,7 @@ class Prior:
             library = self.library.covering(wavelengths)
             library = replace(library, spectra=library.spectra * key[1])
             self._readings.clear()
-            self._readings[key] = Reading(library, Metric.of(library, wavelengths))
+            self._readings[key] = library, Metric.of(library, wavelengths)
         library, metric = self._readings[key]
         embedding, anchors = metric.embed(spectra if adapt else None, self.is_users_own)
         # A new season may well lie beyond an earlier one, but hardly a leaf beyond all campaigns.

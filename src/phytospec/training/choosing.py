@@ -11,8 +11,7 @@ from phytospec.errors import InputError, suggestion
 from phytospec.io.metadata import find_name
 from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted, named, spectra_count
-from phytospec.prediction.frames import beside
-from phytospec.priors.inputs import complete_rows, spectra_from
+from phytospec.prediction.frames import beside, complete_rows, spectra_of
 from phytospec.priors.library import ONE_CAMPAIGN
 from phytospec.priors.metric import shapes_for
 from phytospec.priors.prior import Prior
@@ -57,7 +56,7 @@ def choose(
         The chosen rows' metadata and `rank`, best first. Its index has their positions.
     notes : list of str
     """
-    spectra = spectra_from(spectra, wavelengths)
+    spectra = spectra_of(spectra, wavelengths)
     groups = _groups(spectra.meta, group)
     rows, whole = complete_rows(spectra)
     sound = find_bad_scans(whole.values) == ""

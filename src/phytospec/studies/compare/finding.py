@@ -14,6 +14,7 @@ from phytospec.case import Case
 from phytospec.evaluation.evaluator import Results, Trial
 from phytospec.evaluation.folds import LEAK_FREE
 from phytospec.evaluation.leaderboard import NO_SKILL, figures_of, leaderboard
+from phytospec.evaluation.verdicts import FEWEST_GROUPS
 from phytospec.io.wording import band_runs
 from phytospec.prediction.classes import Calling
 from phytospec.prediction.model import Model
@@ -87,9 +88,20 @@ class Finding:
         return self.leaderboard.set_index("method").loc[method]
 
     @property
+    def may_only_recognise(self) -> bool:
+        """Whether the target has so few values that each may be the one lab value of a plot.
+
+        Such plots are too few to be held out. Small whole numbers are taken for ratings.
+        """
+        values = np.unique(self.case.y[self.sound])
+        are_ratings = np.isin(values, np.arange(10)).all()
+        is_split = self.case.n_groups > len(values)
+        return len(values) < FEWEST_GROUPS and is_split and not (self.case.classes or are_ratings)
+
+    @property
     def has_skill(self) -> bool:
-        """Whether the saved method is significantly better than a guess."""
-        return bool(self.row(NO_SKILL)["versus_saved"] == "worse")
+        """Whether the saved method is significantly better than a guess, in a fair test."""
+        return self.row(NO_SKILL)["versus_saved"] == "worse" and not self.may_only_recognise
 
     @property
     def with_faults(self) -> dict[str, float]:

@@ -193,9 +193,8 @@ def target_notes(case: Case) -> list[str]:
     """What a reader should know of the target."""
     if case.classes:
         lone = np.array(case.classes)[_groups_a_class(case) == 1]
-        return [f"A class with one group is always wrong when held out: {named(lone)}."][
-            : len(lone)
-        ]
+        note = f"A class with one group is always wrong when held out: {named(lone)}."
+        return [note] if len(lone) else []
     if len(values := np.unique(case.y)) > _FEW_LEVELS or (values % 1).any():
         return []
     return [

@@ -97,7 +97,14 @@ def summary(finding: Finding) -> list[str]:
         f"For {case.target!r}, the saved model ({finding.saved}) has {score} on held-out samples."
     ]
     guessing = "guessing" if case.classes else "guessing the mean"
-    if not finding.has_skill and saved["error"] < 0.7 * finding.row(NO_SKILL)["error"]:
+    if finding.may_only_recognise:
+        lines.append(
+            f"That shows no skill: the target has only {len(np.unique(case.y[finding.sound]))} "
+            "values. If each is the lab value of one plot, a model need only recognise the plot, "
+            "so measure more plots. If they are treatments of separate plants, use --task "
+            "classification."
+        )
+    elif not finding.has_skill and saved["error"] < 0.7 * finding.row(NO_SKILL)["error"]:
         lines.append(
             f"That is well ahead of {guessing}, but {case.n_groups} groups are too few, or too "
             "uneven, to rule out chance."
