@@ -10,7 +10,7 @@ from scipy import stats
 
 from phytospec.datasets.assemble import assemble
 from phytospec.datasets.description import Description, TargetKeys
-from phytospec.datasets.likeness import within_levels
+from phytospec.datasets.groups.likeness import within_levels
 from phytospec.datasets.load import dataset_of
 from phytospec.datasets.source import Measurements
 from phytospec.errors import InputError
@@ -106,6 +106,9 @@ def test_a_few_large_levels_are_groups_if_the_spectra_only_recognise_them(make_l
     assert_array_equal(labels(found := dataset_of(spectra, "y")), trees)
     assert "--group id" in found.grouping
     assert_array_equal(labels(dataset_of(spectra.take(random.permutation(120)), "y", "id")), ROWS)
+    species = dataset_of(replace(spectra, meta=spectra.meta.rename(columns={"x": "Species"})), "y")
+    assert species.targets["y"].factors == ("Species",)
+    assert_array_equal(labels(species), ROWS)
 
 
 @pytest.mark.parametrize(

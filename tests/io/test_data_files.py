@@ -248,7 +248,7 @@ OVERSIZED = {
 
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_an_oversized_file_is_refused_before_it_is_held(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 50_000_000)
+    monkeypatch.setattr(limits.FILE_BYTES, "most", 50_000_000)
     (tmp_path / name).write_bytes(OVERSIZED[name]())
     for known in ("jcamp.jdx", "galactic.spc", "matlab.mat"):
         read_spectra(FILES / known)  # so that no import is counted

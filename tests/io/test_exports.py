@@ -68,6 +68,7 @@ def test_each_export_gives_its_values(name, tmp_path):
     [
         ("wavenumbers_bare_rows.csv", "--axis-unit"),
         ("wavenumbers_bare_two_columns.csv", "--axis-unit"),
+        ("wavenumbers_bare_mid_infrared.csv", "--axis-unit"),
         ("no_header_target_last.csv", "--layout"),
         ("no_wavelength_column.csv", "--layout"),
         ("scio_export.csv", "--band-prefix"),
@@ -300,7 +301,8 @@ def test_a_preamble_may_state_the_unit_and_settings_may_follow_the_bands(save):
     np.testing.assert_allclose(spectra.values[0], [value for _, value in bands])
     with pytest.raises(InputError, match="'Sample name' is not a wavelength"):
         read_spectra(save(*above, *bands, *below, [550, 0.3]))
-    assert any("--axis-unit" in note for note in read_spectra(save(*bands)).notes)
+    with pytest.raises(InputError, match="could be wavenumbers; say --axis-unit"):
+        read_spectra(save(*bands))
 
 
 def test_wavelengths_from_the_ultraviolet_may_pass_3000_nm(save):
@@ -356,3 +358,57 @@ def test_a_long_table_between_its_units_and_a_total(save, leaves):
     rows = ([name, nm, value] for name in "ab" for nm, value in zip(GRID, leaves[0], strict=True))
     path = save(["id", "wavelength", "value"], ["", "-", "-"], *rows, ["Total", 282800, 57.2])
     np.testing.assert_allclose(read_spectra(path).values, leaves[[0, 0]])
+
+
+FINGERPRINT = {
+    "falling": np.arange(1700.0, 899, -4),
+    "an FTIR's steps": 900.7 + 1.928468 * np.arange(400),
+    "to 1800": np.arange(600.0, 1801, 10),
+    "with the C-H stretch": np.r_[900:1801:10, 2800:3000:10],
+}
+
+
+@pytest.mark.parametrize("name", FINGERPRINT)
+def test_bare_numbers_that_could_be_the_mid_infrared_stop_the_read(save, tmp_path, name):
+    axis = FINGERPRINT[name]
+    peaks = 0.1 + sum(np.exp(-(((axis - at) / 60) ** 2)) for at in (1050, 1250, 1640))
+    path = save(["id", *axis], ["a", *peaks], ["b", *(2 * peaks)])
+    with pytest.raises(InputError, match="say --axis-unit cm-1 or --axis-unit nm"):
+        read_spectra(path)
+    assert read_spectra(path, axis_unit="cm-1").wavelengths[0] == 1e7 / axis.max()
+    write_spectra(read_spectra(path, axis_unit="nm"), tmp_path / "out.csv")
+    assert read_spectra(tmp_path / "out.csv").wavelengths[0] == axis.min()
+
+
+@pytest.mark.parametrize("name", FINGERPRINT)
+def test_a_leaf_shows_that_the_same_numbers_are_nm(save, leaf, name):
+    axis = FINGERPRINT[name]
+    assert read_spectra(save(["id", *axis], ["a", *leaf(axis)])).wavelengths[0] == axis.min()
+
+
+@pytest.mark.parametrize(
+    "axis", [np.r_[900:1701:4], np.r_[2500:1099:-4], np.r_[800:199:-4], 1e7 / np.r_[5000:7400:16]]
+)
+def test_the_usual_ranges_in_nm_need_no_unit(save, axis):
+    assert read_spectra(save(["id", *axis], ["a", *(axis / 5000)])).wavelengths[0] == axis.min()
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+@pytest.mark.parametrize(
+    ("titles", "kept"),
+    [
+        (["mean", "sd"], [0]),
+        (["Std. Dev.", "Average", "Min", "Max", "n"], [1]),
+        (["oak_mean", "oak_sd", "ash_mean", "ash_sd"], [0, 2]),
+        (["NE", "SE", "SW", "Mean"], [0, 1, 2]),
+        (["min", "max"], [0, 1]),
+    ],
+)
+def test_a_spread_beside_its_mean_is_no_spectrum(save, leaf, titles, kept, is_turned):
+    values = np.array([leaf(GRID, 1 - n / 10) for n in range(len(titles))])
+    rows = [
+        ["Wavelength", *GRID],
+        *([title, *row] for title, row in zip(titles, values, strict=True)),
+    ]
+    spectra = read_spectra(save(*(zip(*rows, strict=True) if is_turned else rows)))
+    np.testing.assert_allclose(spectra.values, values[kept])

@@ -122,3 +122,10 @@ def test_ranges_and_samples_can_be_left_out(asd_folder):
 def test_a_data_set_cannot_name_files_that_dvc_would_not_watch():
     with pytest.raises(ValueError, match="into the data set's folder"):
         FileKeys(labels="../lab.csv")
+
+
+def test_a_table_in_a_folder_may_hold_more_values_than_a_table_has_columns(tmp_path, leaf):
+    grid = np.arange(350, 2501)
+    rows = np.vstack([grid, leaf(grid, np.linspace(0.5, 1, 50)[:, None])])
+    np.savetxt(tmp_path / "leaves.csv", rows, "%.4g", ",")
+    assert read_spectra(tmp_path).values.shape == (50, 2151)

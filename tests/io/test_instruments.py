@@ -141,9 +141,9 @@ def test_a_huge_header_is_refused_before_any_allocation(save):
         read_spectra(path)
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_VALUES"])
+@pytest.mark.parametrize("limit", [limits.FILE_BYTES, limits.VALUES])
 @pytest.mark.parametrize("name", ["rows.csv", "columns.csv", "rows.xlsx", "rows.parquet"])
 def test_size_limits(save, monkeypatch, limit, name):
-    monkeypatch.setattr(limits, limit, 100)
+    monkeypatch.setattr(limit, "most", 100)
     with pytest.raises(InputError, match="over the limit"):
         read_spectra(save(name))

@@ -6,7 +6,7 @@ import pytest
 
 from phytospec.errors import InputError
 from phytospec.io import ReadOptions, read_spectra
-from phytospec.io.labels import join_labels
+from phytospec.io.lab_sheets import join_labels
 from phytospec.spectra import Spectra
 
 

@@ -69,6 +69,6 @@ def test_every_camera_header_gives_its_wavelengths(mirror):
     paths = [*mirror.glob("formats/cube/*/*.hdr"), *mirror.glob("maize-kernel/*.hdr")]
     assert len(paths) == 8
     for header in map(read_header, paths):
-        assert header.wavelengths.shape == (header.bands,)
+        assert header.wavelengths.shape == header.shape[2:]
         assert 350 < header.wavelengths.min() < header.wavelengths.max() < 2600
         assert header.interleave == "bil"

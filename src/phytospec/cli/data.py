@@ -70,8 +70,8 @@ def spectra_in(
         options = reading_for(reading or {}, reading_options(arguments))
         return read_spectra(arguments.data, **options)
 
-    from phytospec.datasets.cases import choose_name
     from phytospec.datasets.load import load_dataset, load_views
+    from phytospec.io.metadata import choose_name
 
     views = load_views(path) if targets is None else load_dataset(path, targets=targets).views
     with about(path):

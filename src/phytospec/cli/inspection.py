@@ -13,7 +13,7 @@ from phytospec.grid import segments
 from phytospec.imaging import Cube, CubeOptions, is_cube
 from phytospec.imaging.masks import find_masks
 from phytospec.io import read_spectra
-from phytospec.io.checks import suspicions
+from phytospec.io.oddities import suspicions
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.wording import counted, named
 from phytospec.output import claiming
@@ -189,9 +189,8 @@ def _column(column: pd.Series) -> str:
         return f"numbers from {known.min():.6g} to {known.max():.6g}{missing}"
     counts = known.astype("str").value_counts(sort=False)
     if len(counts) > 8 or counts.max() == 1:
-        shown = ", ".join(named([text[:30]]) for text in counts.index[:3]) + (
-            ", ..." if len(counts) > 3 else ""
-        )
+        firsts = [named([text[:30]]) for text in counts.index[:3]]
+        shown = ", ".join(firsts + ["..."] * (len(counts) > 3))
     else:
         shown = named(f"{text[:30]} ({n:,})" for text, n in counts.items())
     return f"text, {counted(len(counts), 'value')}: {shown}{missing}"

@@ -2,11 +2,12 @@
 
 import argparse
 from collections.abc import Iterable
+from dataclasses import Field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phytospec.errors import InputError
-from phytospec.io.options import CUBES, CubeOptions, ReadOptions, user_options
+from phytospec.io.options import CUBES, CubeOptions, ReadOptions, choices_of, parts_of, user_options
 
 if TYPE_CHECKING:
     from phytospec.imaging import Cube
@@ -19,11 +20,18 @@ def add_options(parser: argparse.ArgumentParser, of_cubes: bool = False) -> None
     """Add the reading options, or those that only cubes take."""
     groups: dict[str, Any] = {}
     for option in _CUBES_ONLY if of_cubes else _READING:
-        keywords = dict(option.metadata)
+        keywords = _implied_by(option) | option.metadata
         if (title := keywords.pop("group")) not in groups:
             groups[title] = parser.add_argument_group(title)
         flag = keywords.pop("flag", "--" + option.name.replace("_", "-"))
         groups[title].add_argument(flag, dest=option.name, default=None, **keywords)
+
+
+def _implied_by(option: Field) -> dict[str, Any]:
+    if option.type is bool:
+        return {"action": "store_true"}
+    kind = next((one for one in (Path, float, int) if one in parts_of(option.type)), str)
+    return {"type": kind, "choices": choices_of(option) or None}
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -7,9 +7,6 @@ import pandas as pd
 
 from phytospec.case import Case
 from phytospec.datasets.dataset import Dataset
-from phytospec.errors import InputError, suggestion
-from phytospec.io.metadata import find_name
-from phytospec.io.wording import named
 
 
 def cases_of(dataset: Dataset, targets: Collection[str], views: Collection[str]) -> list[Case]:
@@ -39,11 +36,3 @@ def cases_of(dataset: Dataset, targets: Collection[str], views: Collection[str])
                 case = replace(case, pixels=pixels, pixel_rows=rows[rows >= 0])
             cases.append(case)
     return cases
-
-
-def choose_name(kind: str, name: str, known: Collection[str]) -> str:
-    """The target or view that `name` means."""
-    if found := find_name(name, known):
-        return found
-    hint = suggestion(name, known) or f"; the data set names {named(known)}"
-    raise InputError(f"there is no {kind} {name!r}{hint}")

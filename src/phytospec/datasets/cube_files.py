@@ -35,10 +35,9 @@ def find_cubes(keys: CubeKeys, folder: Path) -> list[dict[str, str]]:
     long_names = (places["folder"] + "/" + places["name"]).str.removeprefix("./")
     names = places["name"] if places["name"].is_unique else long_names
     table = pd.DataFrame({"id": names, "cube": names, "file": files})
-    kept = ~excluded_rows(table, keys.exclude_files)
-    if not kept.any():
+    if table.empty:
         raise InputError(f"{place}: no ENVI, NumPy, MATLAB or TIFF cube is there")
-    table = table[kept]
+    table = table[kept := ~excluded_rows(table, keys.exclude_files)]
     if keys.pattern:
         table = apply_pattern(table, keys.pattern, long_names[kept].tolist())
     for entry in (entries := table.to_dict("records")):
@@ -73,16 +72,13 @@ def _candidates(place: Path) -> list[Path]:
 
 def _cubes_among(paths: list[Path], excluded: Sequence[str] = ()) -> list[Path]:
     """Keep the ENVI cubes, or if there are none the arrays: beside ENVI files they are exports."""
-    headers = [
-        path for path in paths if path.suffix.lower() not in ARRAY_FORMATS and not _is_map(path)
-    ]
     arrays = [path for path in paths if path.suffix.lower() in ARRAY_FORMATS]
+    headers = [path for path in paths if path.suffix.lower() == ".hdr" and not _is_map(path)]
     if not arrays or any(read_header(path).data_file for path in headers):
         return headers
     # A file that is to be left out may be too damaged to be asked what it holds.
-    return [
-        path for path in arrays if {path.name, path.stem} & {*excluded} or is_cube(path)
-    ] or headers
+    cubes = [path for path in arrays if {path.name, path.stem} & {*excluded} or is_cube(path)]
+    return cubes or headers
 
 
 def _is_map(header: Path) -> bool:
@@ -94,11 +90,7 @@ def _is_map(header: Path) -> bool:
 def _place_of(file: str) -> dict[str, str]:
     """Return a cube's folder, and its name without an ending such as `.npy` or `.bil.hdr`."""
     path = PurePosixPath(file)
-    name = (
-        re.sub(r"(?i)(\.(bi[lpn]|bsq|raw|dat|img|cube))?\.hdr$", "", path.name)
-        if path.suffix.lower() == ".hdr"
-        else path.stem
-    )
+    name = re.sub(r"(?i)(\.(bi[lpn]|bsq|raw|dat|img|cube))?\.hdr$|\.\w+$", "", path.name)
     return {"folder": str(path.parent), "name": name}
 
 

@@ -16,8 +16,9 @@ from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked, tile_not
 from phytospec.errors import InputError
 from phytospec.imaging import Cube, Mask, masks, object_means, open_cube, sample_pixels, tile_means
 from phytospec.imaging.arrays import ARRAY_FORMATS
-from phytospec.imaging.regions import check_size, pixels_of_tiles
-from phytospec.io.labels import join_labels
+from phytospec.imaging.regions import pixels_of_tiles
+from phytospec.io.lab_sheets import join_labels
+from phytospec.io.limits import VIEW_VALUES
 from phytospec.io.options import ReadOptions
 from phytospec.io.wording import counted, named
 from phytospec.spectra import Spectra
@@ -101,10 +102,8 @@ def _extract(
             f"{cube.name}: no tile of {keys.tile_size} pixels fits in an object; lower tile_size"
         )
     if small := sorted(mask.boxes().keys() - set(tiles.meta["number"])):
-        tiles = tiles.noting(
-            f"{Path(cube.name).name}: no tile fits in {counted(len(small), 'object')} "
-            f"({named(small)}), left out."
-        )
+        objects = f"{counted(len(small), 'object')} ({named(small)})"
+        tiles = tiles.noting(f"{Path(cube.name).name}: no tile fits in {objects}, left out.")
     return tiles.noting(*mask.notes, *tile_note(sampling))
 
 
@@ -112,16 +111,14 @@ def _named(spectra: Spectra, keys: CubeKeys, entry: dict[str, str]) -> Spectra:
     """Give each row its cube's fields, its `region`, and the `id` that a lab sheet would use."""
     meta = spectra.meta.assign(**entry)
     ending = "-" + meta["number"].astype(str) if keys.objects == "separate" else ""
-    named_rows = meta.assign(region=meta["cube"] + ending, id=meta["id"] + ending)
-    return replace(spectra, meta=named_rows.assign(cube_id=entry["id"]).drop(columns="number"))
+    meta = meta.assign(region=meta["cube"] + ending, id=meta["id"] + ending, cube_id=entry["id"])
+    return replace(spectra, meta=meta.drop(columns="number"))
 
 
 def _check_alike(parts: list[Spectra], cube: Cube) -> None:
     first, last = parts[0], parts[-1]
-    same_grid = first.wavelengths.shape == last.wavelengths.shape and np.allclose(
-        first.wavelengths, last.wavelengths, rtol=0, atol=0.1
-    )
-    if not same_grid:
+    grids = first.wavelengths, last.wavelengths
+    if len(grids[0]) != len(grids[1]) or not np.allclose(*grids, rtol=0, atol=0.1):
         raise InputError(
             f"{cube.name}: its bands are not those of {first.meta['file'].iloc[0]}; "
             "put each camera's cubes under views"
@@ -131,7 +128,7 @@ def _check_alike(parts: list[Spectra], cube: Cube) -> None:
             f"{cube.name}: its values look like {last.quantity}, but those of "
             f"{first.meta['file'].iloc[0]} like {first.quantity}; save all on one scale"
         )
-    check_size(cube, sum(map(len, parts)))
+    VIEW_VALUES.check(cube.name, sum(part.values.size for part in parts))
 
 
 def _row_ids(meta: pd.DataFrame, keys: CubeKeys) -> pd.Series:

@@ -46,6 +46,9 @@ def _stays_inside(name: str) -> str:
     return name
 
 
+Public = Literal[
+    "angers", "ely-crops", "myrtle-rust", "indian-pines", "spectra-db", "seeds", "sugarcane"
+]
 Span = Annotated[tuple[float, float], WrapValidator(_span)]
 OwnFile = Annotated[str, AfterValidator(_stays_inside)]
 
@@ -143,12 +146,7 @@ class Description(Block):
     files: FileKeys | None = None
     cubes: CubeKeys | None = None
     twin: Literal["pothos", "imisomap", "ramie", "eggplant", "pueraria"] | None = None
-    public: (
-        Literal[
-            "angers", "ely-crops", "myrtle-rust", "indian-pines", "spectra-db", "seeds", "sugarcane"
-        ]
-        | None
-    ) = None
+    public: Public | None = None
     recipe: dict[str, Any] = Field(default_factory=dict)
 
     target: str | None = None

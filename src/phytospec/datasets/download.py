@@ -5,7 +5,6 @@ import os
 import shutil
 import tomllib
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -31,20 +30,12 @@ class PublicFolder(NamedTuple):
     rows: str = ""
 
 
-# The checksum of each file in the folders that have been checked whole.
-_checked: dict[Path, dict[str, str]] = {}
-
-
 def public_file(name: str) -> Path:
     """Return the checked local copy of a file of the registry, such as "angers/metadata.csvy"."""
     folder, _, file = name.rpartition("/")
-    path = local_root() / folder / _storable(file)
-    known = _checked.get(path.parent, {}).get(file)
-    if known and path.is_file() and checksum(path) == known:
-        return path
-    if file not in public_files(folder):
+    if file not in (paths := public_files(folder)):
         raise InputError(f"{name}: is not one of the public files")
-    return path
+    return paths[file]
 
 
 def public_files(folder: str) -> dict[str, Path]:
@@ -110,10 +101,8 @@ def _sources(folder: str, entry: PublicFolder) -> dict[str, str]:
 def _fault(place: Path, paths: dict[str, Path], sha256: str) -> str | None:
     if missing := next((path for path in paths.values() if not path.is_file()), None):
         return f"{missing}: missing"
-    checksums = {name: checksum(path) for name, path in paths.items()}
-    if _listing_checksum(checksums.items()) != sha256:
+    if _listing_checksum((name, checksum(path)) for name, path in paths.items()) != sha256:
         return f"{place}: the checksum is not that of the published files"
-    _checked[place] = checksums
     return None
 
 
@@ -124,8 +113,7 @@ def _download(
     contents = Repository(entry.url, entry.commit, store).read(list(sources.values()))
     checksums = (hashlib.sha256(content).hexdigest() for content in contents)
     if _listing_checksum(zip(sources, checksums, strict=True)) != entry.sha256:
-        with suppress(OSError):
-            shutil.rmtree(store)
+        shutil.rmtree(store, ignore_errors=True)
         raise InputError(f"{entry.url}: the download is corrupt (wrong checksum); try again")
     for path, content in zip(paths.values(), contents, strict=True):
         with replacing(path) as made:

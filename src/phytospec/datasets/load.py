@@ -9,12 +9,12 @@ from pathlib import Path
 from phytospec.datasets.assemble import assemble, without_excluded
 from phytospec.datasets.dataset import Dataset, Task
 from phytospec.datasets.description import Description, FileKeys, TargetKeys, read_description
+from phytospec.datasets.groups.replicates import number_replicates
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.errors import InputError, about
 from phytospec.io import ReadOptions, read_spectra
 from phytospec.io.metadata import find_name
-from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted
 from phytospec.schema import validated
 from phytospec.spectra import Spectra
@@ -120,9 +120,8 @@ def _target_keys(
     for name, own_unit in zip(names, cycle(units)):
         name = find_name(name, described) or name
         keys = described.get(name, TargetKeys())
-        chosen[name] = TargetKeys(
-            column=keys.column, task=task or keys.task, unit=own_unit or keys.unit
-        )
+        given = {"task": task or keys.task, "unit": own_unit or keys.unit}
+        chosen[name] = keys.model_copy(update=given)
     return chosen
 
 

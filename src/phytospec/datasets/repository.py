@@ -104,13 +104,9 @@ class Repository:
         # Only its trace shows the status and headers of git's requests.
         own = {"GIT_TRACE_CURL": "1", "GIT_TRACE_CURL_NO_DATA": "1", "LC_ALL": "C"}
         silent = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}
+        settings = (word for setting in _SETTINGS for word in ("-c", setting))
         return subprocess.run(
-            [
-                "git",
-                f"--git-dir={self.store}",
-                *(w for s in _SETTINGS for w in ("-c", s)),
-                *arguments,
-            ],
+            ["git", f"--git-dir={self.store}", *settings, *arguments],
             input="".join(f"{line}\n" for line in lines).encode(),
             env=inherited | own | silent,
             capture_output=True,

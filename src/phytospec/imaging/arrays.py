@@ -1,36 +1,31 @@
 """Cubes that are bare arrays: which array it is, where its bands are, and their wavelengths."""
 
+import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import IO, Any, get_args
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from phytospec.errors import InputError, suggestion
+from phytospec.errors import InputError
 from phytospec.imaging import envi
-from phytospec.imaging.npy import list_npy, list_npz
-from phytospec.imaging.scan import Scan, check_line
+from phytospec.imaging.scan import Scan
 from phytospec.io.envi_header import read_header
-from phytospec.io.formats.matlab import list_mat
-from phytospec.io.limits import MAX_COLUMNS, check_array
+from phytospec.io.limits import ARRAY_BYTES, COLUMNS, LINE_VALUES, check_whole
+from phytospec.io.metadata import choose_name
 from phytospec.io.options import BandAxis, CubeOptions
-from phytospec.io.parsed import refusing_damage
-from phytospec.io.stored import Stored
+from phytospec.io.parsed import Stored, refusing_damage
 from phytospec.io.tables.bands import unit_named
 from phytospec.io.wavelengths import AXIS_VARIABLE, to_nanometres
 from phytospec.io.wording import named
 
-ARRAY_FORMATS = {
-    ".npy": "NumPy",
-    ".npz": "NumPy",
-    ".mat": "MATLAB",
-    ".tif": "TIFF",
-    ".tiff": "TIFF",
-}
-
+ARRAY_FORMATS = {".npy": "NumPy", ".npz": "NumPy", ".mat": "MATLAB"}
+ARRAY_FORMATS |= {".tif": "TIFF", ".tiff": "TIFF"}
 _INTERLEAVES = ("bsq", "bil", "bip")
 
 
@@ -42,7 +37,35 @@ def list_arrays(path: Path) -> dict[str, Stored]:
             from phytospec.imaging.tiff import list_tiff  # its codecs are slow to import
 
             return list_tiff(path)
-        return {".npy": list_npy, ".npz": list_npz, ".mat": list_mat}[suffix](path)
+        if suffix == ".mat":
+            from phytospec.io.formats.matlab import list_mat
+
+            return list_mat(path)
+        if suffix == ".npy":
+            with path.open("rb") as file:
+                stored = _described(file, partial(np.load, path))
+            if stored.is_cube:
+                check_whole(path, path.stat().st_size, (stored.offset or 0) + stored.n_bytes)
+            return {path.stem: stored}
+        with zipfile.ZipFile(path) as archive:
+            found = {}
+            for name in (name[:-4] for name in archive.namelist() if name.endswith(".npy")):
+                stored = _described(archive.open(f"{name}.npy"), partial(_unzipped, path, name))
+                found[name] = replace(stored, offset=None)
+            return found
+
+
+def _described(file: IO[bytes], load: Callable[[], NDArray]) -> Stored:
+    """Read the header of a NumPy array."""
+    is_first = npy.read_magic(file) == (1, 0)
+    read = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+    shape, is_fortran, dtype = read(file)
+    return Stored(shape, dtype, load, None if is_fortran else file.tell())
+
+
+def _unzipped(path: Path, name: str) -> NDArray:
+    with np.load(path) as arrays:
+        return arrays[name]
 
 
 def open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | None) -> Scan:
@@ -57,23 +80,25 @@ def open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | No
     axis = _band_axis(path, stored, options.band_axis, n_bands)
     lines, samples = (side for n, side in enumerate(stored.shape) if n != axis)
     shape = (lines, samples, stored.shape[axis])
-    check_line(path, shape)
+    LINE_VALUES.check(path, samples * shape[2])
     if (own := details["wavelengths"]) is not None and len(own) != shape[2]:
         raise InputError(f"{path}: has {shape[2]} bands but {len(own)} wavelengths")
-    if stored.offset is not None:
-        layout = (stored.offset, stored.dtype, _INTERLEAVES[axis], shape)
+    if stored.offset is None:
+        values = _whole(path, stored)
         return Scan(
-            str(path), shape, stored.dtype, partial(envi.read_lines, path, *layout), **details
+            str(path),
+            shape,
+            stored.dtype,
+            lambda a, b: np.moveaxis(values(), axis, 2)[a:b],
+            **details,
         )
-    values = _whole(path, stored)
-    return Scan(
-        str(path), shape, stored.dtype, lambda a, b: np.moveaxis(values(), axis, 2)[a:b], **details
-    )
+    read = partial(envi.read_lines, path, stored.offset, stored.dtype, _INTERLEAVES[axis], shape)
+    return Scan(str(path), shape, stored.dtype, read, **details)
 
 
 def _whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
     """Return a reader, for an array that cannot be read in parts, that loads it at most once."""
-    check_array(path, stored.n_bytes)
+    ARRAY_BYTES.check(path, stored.n_bytes)
 
     @cache
     def load() -> NDArray:
@@ -86,20 +111,13 @@ def _whole(path: Path, stored: Stored) -> Callable[[], NDArray]:
 def _chosen(path: Path, found: dict[str, Stored], variable: str | None) -> Stored:
     cubes = {name: stored for name, stored in found.items() if stored.is_cube}
     if not cubes:
-        raise InputError(
-            f"{path}: holds no cube, which is an array of real numbers with three axes"
-        )
+        raise InputError(f"{path}: holds no cube, an array of real numbers with three axes")
     if variable and path.suffix.lower() in (".mat", ".npz"):
-        if variable not in cubes:
-            hint = suggestion(variable, cubes) or f"; it has {named(cubes)}"
-            raise InputError(f"{path}: has no cube called {variable!r}{hint}")
-        return cubes[variable]
+        return cubes[choose_name("cube", variable, cubes, path)]
     # A colour preview is often saved beside the cube.
     cubes = {name: stored for name, stored in cubes.items() if stored.shape[2] != 3} or cubes
     if len(cubes) > 1:
-        raise InputError(
-            f"{path}: holds the cubes {named(cubes)}; choose one with variable (--sheet)"
-        )
+        raise InputError(f"{path}: holds the cubes {named(cubes)}; choose with variable (--sheet)")
     return cubes.popitem()[1]
 
 
@@ -107,7 +125,7 @@ def _from_vector(path: Path, found: dict[str, Stored], cube: Stored) -> dict[str
     """Take wavelengths from the vector of such a name that is as long as an axis of `cube`."""
     for name, stored in found.items():
         is_vector = stored.size in stored.shape and stored.dtype.kind in "iuf"
-        fits = stored.size in cube.shape and stored.size <= MAX_COLUMNS
+        fits = stored.size in cube.shape and stored.size <= COLUMNS.most
         if is_vector and fits and AXIS_VARIABLE.search(name.rpartition(".")[2]):
             numbers = _whole(path, stored)().ravel().astype(np.float64)
             # Bands are counted from 0 or 1, and flagged, in vectors of such names too.

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.imaging.scan import Scan, check_line
+from phytospec.imaging.scan import Scan
 from phytospec.io.envi_header import EnviHeader, read_header
+from phytospec.io.limits import LINE_VALUES
 from phytospec.output import replacing, write_text
 
 # Some cameras write their sensor's ceiling as `reflectance scale factor` in a file of raw counts.
@@ -32,8 +33,8 @@ def open_envi(path: Path) -> Scan:
     header = read_header(path)
     if header.is_library:
         raise InputError(f"{header.path}: is a spectral library, not an image")
-    shape = (header.lines, header.samples, header.bands)
-    check_line(header.path, shape)
+    shape = header.shape
+    LINE_VALUES.check(header.path, shape[1] * shape[2])
     for key in ("major frame offsets", "minor frame offsets", "file compression"):
         if header.numbers(key).any():
             raise InputError(f"{header.path}: {key!r} is not supported; export a plain ENVI file")
@@ -59,11 +60,9 @@ def open_envi(path: Path) -> Scan:
 
 
 def _by_band(header: EnviHeader, key: str) -> NDArray[np.float64] | None:
-    numbers = header.numbers(key)
-    if len(numbers) not in (0, header.bands):
-        raise InputError(
-            f"{header.path}: {key!r} has {len(numbers)} entries for {header.bands} bands"
-        )
+    numbers, n_bands = header.numbers(key), header.shape[2]
+    if len(numbers) not in (0, n_bands):
+        raise InputError(f"{header.path}: {key!r} has {len(numbers)} entries for {n_bands} bands")
     if not np.isfinite(numbers).all():
         raise InputError(f"{header.path}: an entry of {key!r} is not a finite number")
     return numbers if len(numbers) else None

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phytospec.errors import InputError, suggestion
 from phytospec.imaging.automatic import automatic_mask
 from phytospec.imaging.cube import Cube
-from phytospec.imaging.mask_files import mask_values
 from phytospec.imaging.objects import MAX_OBJECTS, Mask, check_pixels, cleaned, numbered
+from phytospec.imaging.opening import open_scan
 from phytospec.imaging.vegetation import is_green, ndvi, sees_red_edge
+from phytospec.io.options import CubeOptions
+from phytospec.io.parsed import refusing_damage
 
 _METHODS = ("auto", "vegetation", "all")
 _RULE = re.compile(r"\s*(\d+\.?\d*)\s*(?:nm)?\s*([<>])=?\s*(-?\d*\.?\d+)\s*")
@@ -63,9 +66,10 @@ def find_mask(cube: Cube, how: str | Path, separate: bool = False) -> Mask:
         case "vegetation":
             return vegetation_mask(cube, separate)
         case "all":
-            return whole_mask(cube)
+            check_pixels(cube)
+            return Mask(np.ones(cube.shape[:2], np.uint16))
     if rule := _RULE.fullmatch(how):
-        return threshold_mask(cube, float(rule[1]), float(rule[3]), rule[2] == ">", separate)
+        return _threshold_mask(cube, float(rule[1]), float(rule[3]), rule[2] == ">", separate)
     if not path.is_file():
         hint = suggestion(path.name, _METHODS)
         if "<" in how or ">" in how:
@@ -88,8 +92,8 @@ def vegetation_mask(cube: Cube, separate: bool = False) -> Mask:
     return Mask(numbered(cleaned(found, dead, cube), separate, cube.name))
 
 
-def threshold_mask(
-    cube: Cube, wavelength: float, threshold: float, above: bool = True, separate: bool = False
+def _threshold_mask(
+    cube: Cube, wavelength: float, threshold: float, above: bool, separate: bool
 ) -> Mask:
     """Find pixels above, or below, a value in the nearest band. Cleaned as `automatic_mask`."""
     check_pixels(cube)
@@ -111,12 +115,6 @@ def threshold_mask(
     return Mask(numbered(cleaned(found, np.isnan(plane), cube), separate, cube.name))
 
 
-def whole_mask(cube: Cube) -> Mask:
-    """Take the whole image as one object."""
-    check_pixels(cube)
-    return Mask(np.ones(cube.shape[:2], np.uint16))
-
-
 def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
     """Read a PNG, TIFF, NumPy or one-band ENVI mask, in which black, clear or 0 is background.
 
@@ -124,7 +122,7 @@ def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
     divided into its connected regions.
     """
     check_pixels(cube)
-    values = mask_values(path, *cube.shape[:2])
+    values = _mask_values(path, *cube.shape[:2])
     if not ((values >= 0) & (values <= MAX_OBJECTS) & (values == values.round())).all():
         raise InputError(f"{path}: a mask holds whole numbers from 0 to {MAX_OBJECTS:,}")
     if not values.any():
@@ -132,3 +130,41 @@ def read_mask(path: Path, cube: Cube, separate: bool = False) -> Mask:
     if separate and values.max() != values[values > 0].min():
         return Mask(values.astype(np.uint16))
     return Mask(numbered(values > 0, separate, str(path)))
+
+
+def _mask_values(path: Path, lines: int, samples: int) -> NDArray:
+    """Read a value a pixel, 0 for background, from a file of the size given."""
+    from PIL import Image
+
+    def check(*shape: int) -> None:
+        if shape != (lines, samples):
+            raise InputError(
+                f"{path}: the mask is {shape[1]} pixels wide and {shape[0]} high, "
+                f"but its cube has {samples} samples and {lines} lines"
+            )
+
+    if path.suffix.lower() in (".jpg", ".jpeg"):
+        raise InputError(f"{path}: JPEG blurs a mask; save it as PNG")
+    if path.suffix.lower() == ".npy":
+        with refusing_damage(path, "NumPy file"):
+            values = np.load(path, mmap_mode="r")
+        if values.ndim != 2 or values.dtype.kind not in "biuf":
+            raise InputError(f"{path}: a mask is an array of numbers with two axes")
+        check(*values.shape)
+        return np.nan_to_num(np.array(values, np.float32))
+    if path.suffix.lower() not in (".png", ".tif", ".tiff", ".bmp"):
+        scan = open_scan(path, CubeOptions())
+        check(*scan.shape[:2])
+        if scan.shape[2] != 1:
+            raise InputError(f"{path}: a mask has one band, not {scan.shape[2]}")
+        return np.nan_to_num(scan.read(0, lines)[..., 0])
+    with refusing_damage(path, "image"), Image.open(path) as image:
+        check(image.height, image.width)
+        if image.mode in ("I", "I;16", "I;16B", "F"):
+            return np.asarray(image)
+        colours = np.asarray(image.convert("RGBA"))
+    level = colours[..., :3].max(axis=2) * (colours[..., 3] > 127)
+    if (colours[..., 0] != colours[..., 1]).any() or (colours[..., 0] != colours[..., 2]).any():
+        return (level > 0).view(np.uint8)
+    # Greys beside pure white are a brush's soft edge, not object numbers.
+    return (level > 127).view(np.uint8) if level.max() == 255 else level

@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube
+from phytospec.io.limits import MASK_PIXELS
 
-MAX_PIXELS = 50_000_000
 MAX_OBJECTS = 65_535
 
 _SPECK = 0.02  # of the largest region's area
@@ -37,8 +37,7 @@ class Mask:
 
 def check_pixels(cube: Cube) -> None:
     """Refuse an image whose mask would not fit in memory."""
-    if (pixels := cube.shape[0] * cube.shape[1]) > MAX_PIXELS:
-        raise InputError(f"{cube.name}: {pixels:,} pixels are over the limit of {MAX_PIXELS:,}")
+    MASK_PIXELS.check(cube.name, cube.shape[0] * cube.shape[1])
 
 
 def cleaned(found: Flags, dead: Flags, cube: Cube, speck: float = _SPECK) -> Flags:

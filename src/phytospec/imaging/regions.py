@@ -9,12 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import sparse
 
-from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube, fill_dead
 from phytospec.imaging.objects import MAX_OBJECTS, Mask
+from phytospec.io.limits import VIEW_VALUES
 from phytospec.spectra import Spectra
-
-MAX_VALUES = 100_000_000
 
 _SAMPLED_TILES = 4
 
@@ -78,7 +76,7 @@ def _choose_tiles(
         # Tiles are picked by rank, as listing every pixel of a large object takes much memory.
         before = np.r_[0, np.cumsum(whole.sum(axis=1))]
         kept = before[-1] if most is None else min(most, before[-1])
-        check_size(cube, sum(map(len, chosen)) + kept)
+        VIEW_VALUES.check(cube.name, (sum(map(len, chosen)) + kept) * cube.shape[2])
         ranks = np.sort(rng.choice(before[-1], kept, replace=False))
         rows = np.searchsorted(before, ranks, side="right") - 1
         for row in np.unique(rows):
@@ -90,18 +88,9 @@ def _choose_tiles(
     return pd.DataFrame({"id": ids, "number": numbers, "line": lines, "sample": samples})
 
 
-def check_size(cube: Cube, n_rows: int) -> None:
-    """Refuse more spectra than fit in memory."""
-    if n_rows * cube.shape[2] > MAX_VALUES:
-        raise InputError(
-            f"{cube.name}: {n_rows:,} spectra of {cube.shape[2]} bands are over the limit of "
-            f"{MAX_VALUES:,} values; take fewer or larger tiles"
-        )
-
-
 def _means(cube: Cube, meta: pd.DataFrame, rows_at: Callable[[int, int], NDArray]) -> Spectra:
     """Average in one pass; `rows_at` gives each pixel of some lines its row of `meta`, or -1."""
-    check_size(cube, len(meta))
+    VIEW_VALUES.check(cube.name, len(meta) * cube.shape[2])
     total = np.zeros((len(meta), cube.shape[2]))
     count = np.zeros(total.shape, np.int32)
     n_dead = 0

@@ -8,20 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.errors import InputError
-
 BLOCK_CELLS = 2_000_000
-MAX_LINE_CELLS = 10_000_000
-
-
-def check_line(path: Path, shape: tuple[int, int, int]) -> None:
-    """Refuse an image of which not even one line is a small block."""
-    _, samples, bands = shape
-    if samples * bands > MAX_LINE_CELLS:
-        raise InputError(
-            f"{path}: {samples:,} samples x {bands:,} bands are over the limit of "
-            f"{MAX_LINE_CELLS:,} values a line"
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from phytospec.io.limits import check_length
-from phytospec.io.stored import Stored
+from phytospec.io.limits import check_whole
+from phytospec.io.parsed import Stored
 from phytospec.io.wavelengths import to_nanometres
 from phytospec.output import replacing
 
@@ -27,13 +27,10 @@ def list_tiff(path: Path) -> dict[str, Stored]:
         first = tiff.series[0]
         parts = [series for series in tiff.series if series.shape == first.shape]
         for page in (page for series in parts for page in series.pages if page is not None):
-            check_length(
-                path, max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
-            )
-        if (
-            first.keyframe.photometric == tifffile.PHOTOMETRIC.RGB
-            and first.keyframe.samplesperpixel <= 4
-        ):
+            end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
+            check_whole(path, path.stat().st_size, end)
+        page = first.keyframe
+        if page.photometric == tifffile.PHOTOMETRIC.RGB and page.samplesperpixel <= 4:
             return {}
         shape, axes, offset = first.shape, first.axes, first.dataoffset
         if len(parts) > 1:
@@ -42,7 +39,7 @@ def list_tiff(path: Path) -> dict[str, Stored]:
         # tifffile writes a plain array as it comes, so there the pages need not be bands.
         is_plain_array = first.kind == "shaped" and axes.startswith("Q")
         band_axis = next((n for n, axis in enumerate(axes) if axis not in "YX"), None)
-        details = _details(first.keyframe.tags, 1 if band_axis is None else shape[band_axis])
+        details = _details(page.tags, 1 if band_axis is None else shape[band_axis])
         dtype = first.dtype.newbyteorder(tiff.byteorder)
 
     def load() -> NDArray:
@@ -52,7 +49,7 @@ def list_tiff(path: Path) -> dict[str, Stored]:
 
     stored = Stored(shape, dtype, load, offset, None if is_plain_array else band_axis, details)
     if offset is not None:
-        check_length(path, offset + stored.n_bytes)
+        check_whole(path, path.stat().st_size, offset + stored.n_bytes)
     return {path.stem: stored}
 
 

@@ -1,9 +1,9 @@
 """Instrument files and tables in; tidy tables out."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from phytospec.io.options import ReadOptions, reading_for
+from phytospec.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from phytospec.io.reader import read_spectra
@@ -12,10 +12,5 @@ if TYPE_CHECKING:
 __all__ = ["ReadOptions", "read_spectra", "reading_for", "write_spectra"]
 
 # The command's help lists the options, and must not wait for pandas.
-_MODULES = {"read_spectra": "reader", "write_spectra": "writer"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+_HOMES = {"read_spectra": "phytospec.io.reader", "write_spectra": "phytospec.io.writer"}
+__getattr__ = lazy_getattr(__name__, _HOMES)

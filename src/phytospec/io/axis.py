@@ -11,9 +11,12 @@ from phytospec.errors import InputError
 from phytospec.io.envi_header import read_header
 from phytospec.io.options import AxisUnit, ReadOptions
 from phytospec.io.parsed import Parsed
+from phytospec.io.plant_shapes import is_fresh_leaf
 from phytospec.io.tables.bands import find_bands
 from phytospec.io.tables.cells import read_sheets
 from phytospec.io.wavelengths import LONGEST_BARE_NM, check_positive, one_a_band, to_nanometres
+
+_LASER_WAVENUMBER = 15_798
 
 
 def given_wavelengths(given: Any, **options: Any) -> tuple[list[float], AxisUnit | None]:
@@ -35,7 +38,7 @@ def _read_axis(path: Path, options: ReadOptions) -> tuple[NDArray[np.float64], A
         raise InputError(f"{path}: lists no wavelengths")
     found = []
     for sheet in read_sheets(path, options, None):
-        notation, rows = sheet.notation(sheet.head, options.decimal), list(sheet.rows_from(0))
+        notation, rows = sheet.notation, list(sheet.rows_from(0))
         columns = ([row.cell(n) for row in rows] for n in range(3))
         for names in (*(row.cells for row in rows[:3]), *columns):
             bands = find_bands(names, notation, str(path), axis="".join(names[:1]))
@@ -72,7 +75,7 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
     check_positive(parsed.path, numbers)
 
     stated = None if listed else parsed.unit
-    if not (unit or stated) and numbers.max() > LONGEST_BARE_NM:
+    if not (unit or stated) and could_be_wavenumbers(numbers, parsed.values):
         raise InputError(
             f"{parsed.path}: its bands, {numbers[0]:g} to {numbers[-1]:g}, have no unit and could "
             "be wavenumbers; say --axis-unit cm-1 or --axis-unit nm"
@@ -85,6 +88,22 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
     else:
         numbers = np.round(numbers * 1000, 6) if unit == "um" else to_nanometres(numbers)
     return replace(parsed, wavelengths=numbers, has_wavelengths=True, unit="nm", reading=reading)
+
+
+def could_be_wavenumbers(numbers: NDArray[np.float64], values: NDArray[np.float64]) -> bool:
+    """Say whether an axis without a unit might be in cm-1, where the values do not show nm."""
+    low, high, steps = numbers.min(), numbers.max(), np.diff(numbers)
+    if high > LONGEST_BARE_NM:
+        return True
+    # An FTIR starts at 400 cm-1, and its steps are even; converted to nm they are not.
+    if low < 380 or not steps.size or np.ptp([np.median(steps[:5]), np.median(steps[-5:])]) > 1:
+        return False
+    # Its spectra are cut to the fingerprint region, and often listed from high to low, in steps
+    # that are its laser's wavenumber over a power of two.
+    halvings = np.log2(_LASER_WAVENUMBER * len(steps) / (high - low or 1))
+    is_like_ftir = steps[0] < 0 or abs(halvings - round(halvings)) < 0.002
+    is_fingerprint = (1150 < high < 2100 and is_like_ftir) or (1750 <= high < 2100 and low <= 1000)
+    return (is_fingerprint or high > 2600) and not is_fresh_leaf(values, numbers)
 
 
 def _is_like_precedent(parsed: Parsed, ends: list[float], options: ReadOptions) -> bool:

@@ -32,22 +32,14 @@ def combine(
     files, splicing = _spliced(files, options)
     given = {"band_prefix": options.band_prefix, "no_data": options.no_data}
     reading = {key: value for parsed in files for key, value in parsed.reading.items()}
-    reading |= (
-        {key: value for key, value in given.items() if value is not None} | scaling | splicing
-    )
+    reading |= {key: value for key, value in given.items() if value is not None}
     formats = Counter(parsed.format for parsed in files)
     read = ", ".join(f"{counted(n, 'file')} ({name})" for name, n in formats.items())
     notes = [f"Read {read}.", *notes, *_file_notes(files)]
     values, wavelengths = _on_one_grid(files, notes)
-    return Spectra(
-        values,
-        wavelengths,
-        meta,
-        files[0].quantity or "unknown",
-        files[0].has_wavelengths,
-        tuple(notes),
-        reading,
-    )
+    quantity, has_wavelengths = files[0].quantity or "unknown", files[0].has_wavelengths
+    reading |= scaling | splicing
+    return Spectra(values, wavelengths, meta, quantity, has_wavelengths, tuple(notes), reading)
 
 
 def _cleaned(parsed: Parsed, options: ReadOptions) -> Parsed:
@@ -70,13 +62,8 @@ def _cleaned(parsed: Parsed, options: ReadOptions) -> Parsed:
         parsed.notes.append(
             f"Detectors overlap; each keeps its half, which drops {counted(n_dropped, 'band')}."
         )
-    handovers = wavelengths[kept][:-1][np.abs(np.diff(kept)) > 1]
-    return replace(
-        parsed,
-        values=values[:, kept],
-        wavelengths=wavelengths[kept],
-        splices=parsed.splices or tuple(handovers),
-    )
+    splices = parsed.splices or tuple(wavelengths[kept][:-1][np.abs(np.diff(kept)) > 1])
+    return replace(parsed, values=values[:, kept], wavelengths=wavelengths[kept], splices=splices)
 
 
 def _on_one_scale(
@@ -167,17 +154,11 @@ def _on_one_grid(
     """Stack the spectra on the commonest grid, within the range that every file covers."""
     grids = Counter(parsed.wavelengths.tobytes() for parsed in files)
     grid = np.frombuffer(grids.most_common(1)[0][0]).copy()
-    numbered = [parsed for parsed in files if not parsed.has_wavelengths]
-    if numbered and len(grids) > 1:
-        raise InputError(
-            f"{numbered[0].path}: has no wavelengths, "
-            "so it cannot be matched to files with other bands"
-        )
     if len(grids) == 1:
-        stacked = (
-            np.concatenate([parsed.values for parsed in files]) if files[1:] else files[0].values
-        )
-        return np.ascontiguousarray(stacked), grid
+        parts = [parsed.values for parsed in files]
+        return np.ascontiguousarray(np.concatenate(parts) if parts[1:] else parts[0]), grid
+    if numbered := next((parsed.path for parsed in files if not parsed.has_wavelengths), None):
+        raise InputError(f"{numbered}: has no wavelengths to match it to files with other bands")
     latest = max(files, key=lambda parsed: parsed.wavelengths[0])
     earliest = min(files, key=lambda parsed: parsed.wavelengths[-1])
     low, high = latest.wavelengths[0], earliest.wavelengths[-1]
@@ -191,6 +172,5 @@ def _on_one_grid(
         f"The files are on {len(grids)} grids and are resampled to the commonest, from {low:g} nm "
         f"(where {latest.path.name} starts) to {high:g} nm (where {earliest.path.name} ends)."
     )
-    return np.concatenate(
-        [resample(parsed.values, parsed.wavelengths, grid) for parsed in files]
-    ), grid
+    parts = [resample(parsed.values, parsed.wavelengths, grid) for parsed in files]
+    return np.concatenate(parts), grid

@@ -1,5 +1,6 @@
 """The text header that describes an ENVI cube or spectral library."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,36 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
-from phytospec.io.limits import read_bytes
+from phytospec.io.limits import check_whole, read_bytes
 from phytospec.io.text import decode
-from phytospec.io.wavelengths import to_nanometres
+from phytospec.io.wavelengths import check_positive, to_nanometres
 
-_NUMBER_TYPES = {
-    1: "u1",
-    2: "i2",
-    3: "i4",
-    4: "f4",
-    5: "f8",
-    12: "u2",
-    13: "u4",
-    14: "i8",
-    15: "u8",
-}
-_BINARY_SUFFIXES = (
-    "",
-    ".sli",
-    ".raw",
-    ".dat",
-    ".img",
-    ".bil",
-    ".bip",
-    ".bsq",
-    ".bin",
-    ".cube",
-    ".hyspex",
-    ".float",
-    ".slb",
-)
+_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
+_ENDINGS = "sli raw dat img bil bip bsq bin cube hyspex float slb"
+_BINARY_SUFFIXES = ("", *(f".{ending}" for ending in _ENDINGS.split()))
 _FIELD = re.compile(r"^([^=\n]+)=[ \t]*(?:\s*\{([^}]*)(\}?)|(.*))", re.MULTILINE)
 
 
@@ -75,12 +53,12 @@ class EnviHeader:
         found = self.numbers(key)
         return float(found[0]) if len(found) else None
 
-    def _whole_number(self, key: str, least: int, default: int | None = None) -> int:
-        found = self.number(key)
-        if found is None and default is not None:
-            return default
-        if found is None:
-            raise InputError(f"{self.path}: the header has no {key!r}")
+    def _whole_number(self, key: str, least: int = 1) -> int:
+        """A count. One that may be 0 is so by default."""
+        if (found := self.number(key)) is None:
+            if least:
+                raise InputError(f"{self.path}: the header has no {key!r}")
+            return 0
         if not found.is_integer() or found < least:
             raise InputError(
                 f"{self.path}: {key!r} must be a whole number from {least}, not {found:g}"
@@ -88,33 +66,24 @@ class EnviHeader:
         return int(found)
 
     @property
-    def samples(self) -> int:
-        """Pixels a line; in a library, bands a spectrum."""
-        return self._whole_number("samples", 1)
-
-    @property
-    def lines(self) -> int:
-        """Lines of the image; in a library, spectra."""
-        return self._whole_number("lines", 1)
-
-    @property
-    def bands(self) -> int:
-        """Bands of the image; 1 in a library."""
-        return self._whole_number("bands", 1)
+    def shape(self) -> tuple[int, int, int]:
+        """Lines, samples and bands; in a library, spectra, bands and 1."""
+        lines, samples, bands = map(self._whole_number, ("lines", "samples", "bands"))
+        return lines, samples, bands
 
     @property
     def offset(self) -> int:
         """Bytes before the data."""
-        return self._whole_number("header offset", 0, default=0)
+        return self._whole_number("header offset", least=0)
 
     @property
     def dtype(self) -> np.dtype:
         """The stored number type. Without `byte order` it is little-endian, as cameras write."""
-        code = self._whole_number("data type", 1)
-        if code not in _NUMBER_TYPES:
+        code = self._whole_number("data type")
+        if code not in _TYPES:
             raise InputError(f"{self.path}: 'data type' {code} is not a type of real number")
-        order = ">" if self._whole_number("byte order", 0, default=0) else "<"
-        return np.dtype(order + _NUMBER_TYPES[code])
+        order = ">" if self._whole_number("byte order", least=0) else "<"
+        return np.dtype(order + _TYPES[code])
 
     @property
     def interleave(self) -> str:
@@ -136,11 +105,10 @@ class EnviHeader:
         unit = self.fields.get("wavelength units", "").lower()
         if not len(found) or unit == "index":
             return None
-        n_bands = self.samples if self.is_library else self.bands
+        n_bands = self._whole_number("samples" if self.is_library else "bands")
         if len(found) != n_bands:
             raise InputError(f"{self.path}: lists {len(found)} wavelengths for {n_bands} bands")
-        if not (np.isfinite(found) & (found > 0)).all():
-            raise InputError(f"{self.path}: a wavelength is not a positive number")
+        check_positive(self.path, found)
         return to_nanometres(found, unit)
 
     @property
@@ -160,11 +128,8 @@ class EnviHeader:
             raise InputError(
                 f"{self.path}: no data file named {self.path.stem}.* is beside this header"
             )
-        promised = self.offset + self.samples * self.lines * self.bands * self.dtype.itemsize
-        if (held := found.stat().st_size) < promised:
-            raise InputError(
-                f"{found}: holds {held:,} bytes, but {self.path.name} promises {promised:,}"
-            )
+        promised = self.offset + math.prod(self.shape) * self.dtype.itemsize
+        check_whole(found, found.stat().st_size, promised)
         return found
 
 

@@ -4,14 +4,16 @@ import os
 import re
 from collections import Counter
 from fnmatch import fnmatchcase
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from phytospec.errors import InputError
 from phytospec.io.envi_header import find_header
 from phytospec.io.formats.detect import parse_file
-from phytospec.io.limits import check_files, check_shape
+from phytospec.io.limits import FILES, VALUES
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed
@@ -31,8 +33,14 @@ _RESULTS = {"leaderboard.csv", "report.html"}
 _RESULT_NAMES = r"(?:leaderboard|out_of_fold|coefficients)\.csv|report\.html|model"
 
 
-def list_files(folder: Path, options: ReadOptions, lab_files: list[Path]) -> list[Path]:
-    """List the files in and under a folder, but for hidden ones, results and `lab_files`."""
+def list_files(
+    folder: Path, options: ReadOptions, lab_files: list[Path], notes: list[str]
+) -> tuple[list[Path], list[str]]:
+    """List the files in and under a folder, but for hidden ones, results and `lab_files`.
+
+    A file that is excluded by its full name is left out too, so it may be damaged. Returns also
+    the excluded names that were no file's.
+    """
     unwanted = {path.name: path.resolve() for path in lab_files}
     paths: list[Path] = []
     for parent, folders, names in os.walk(folder):
@@ -51,8 +59,13 @@ def list_files(folder: Path, options: ReadOptions, lab_files: list[Path]) -> lis
                 continue
             if not (name in unwanted and path.resolve() == unwanted[name]):
                 paths.append(find_header(path) or path)
-        check_files(folder, len(paths))
-    return sorted(set(paths), key=lambda path: natural_order(path.as_posix()))
+        FILES.check(folder, len(paths))
+    paths = sorted(set(paths), key=lambda path: natural_order(path.as_posix()))
+    asked = set(options.exclude_samples)
+    called = {path: {path.name, path.relative_to(folder).as_posix()} & asked for path in paths}
+    if excluded := [path.name for path in paths if called[path]]:
+        notes.append(f"{counted(len(excluded), 'file')} excluded as asked: {named(excluded)}.")
+    return [path for path in paths if not called[path]], sorted(asked.difference(*called.values()))
 
 
 def parse_folder(
@@ -62,11 +75,8 @@ def parse_folder(
     if not paths:
         matching = f" that match {options.include!r}" if options.include else ""
         raise InputError(f"{folder}: the folder has no files{matching}")
-    made = {
-        path
-        for path in paths
-        if path.suffix.lower() in (".csv", ".parquet") and is_made_from(path, folder)
-    }
+    tables = (path for path in paths if path.suffix.lower() in (".csv", ".parquet"))
+    made = {path for path in tables if is_made_from(path, folder)}
     made = made if len(made) < len(paths) else set()
     paths = [path for path in paths if path not in made]
     likely = [path for path in paths if options.include or _SPECTRA_SUFFIX.fullmatch(path.suffix)]
@@ -101,42 +111,36 @@ def _parse_all(folder: Path, paths: list[Path], options: ReadOptions) -> dict[Pa
         except NoSpectraError:
             continue
         n_values += read[path].values.size
-        check_shape(folder, len(read), n_values // len(read))
+        VALUES.check(folder, n_values)
     return read
 
 
 def _copies(files: list[Parsed]) -> set[Parsed]:
     """Find the tables that were exported from other files here, whose spectra would count twice."""
     alone = [parsed for parsed in files if parsed.meta is None]
-    tables = [parsed for parsed in files if parsed.meta is not None]
-    scans = {p.path.with_name(stem(p.path.name)) for p in alone if not p.format.startswith("table")}
-    copies = {
-        parsed
-        for parsed in alone
-        if parsed.format.startswith("table")
-        and parsed.path.with_name(stem(parsed.path.name)) in scans
-    }
-    names, stems = Counter(p.path.name for p in files), {stem(p.path.name) for p in alone}
-    for parsed in tables:
-        assert parsed.meta is not None
-        sources = parsed.meta.get("file", parsed.meta["id"]).astype("str").fillna("")
-        listed = {
-            name.rpartition("/")[2] for cell in sources.unique() for name in cell.split(" | ")
-        }
-        here = {
-            name
-            for name in listed
-            if stem(name) in stems or names[name] > (name == parsed.path.name)
-        }
+    tables = {parsed: parsed.meta for parsed in files if parsed.meta is not None}
+    bare = {parsed: parsed.path.with_name(stem(parsed.path.name)) for parsed in alone}
+    exports = {parsed for parsed in alone if parsed.format.startswith("table")}
+    scans = {bare[parsed] for parsed in alone if parsed not in exports}
+    copies = {parsed for parsed in exports if bare[parsed] in scans}
+    names, stems = Counter(p.path.name for p in files), {path.name for path in bare.values()}
+    for parsed, meta in tables.items():
+        sources = meta.get("file", meta["id"]).astype("str").fillna("").unique()
+        listed = {name.rpartition("/")[2] for cell in sources for name in cell.split(" | ")}
+        here = {n for n in listed if stem(n) in stems or names[n] > (n == parsed.path.name)}
         if here == listed:
             copies.add(parsed)
-        elif here and "file" in parsed.meta:
+        elif here and "file" in meta:
             raise InputError(
                 f"{parsed.path}: repeats the spectra of {named(sorted(here))} among others; "
                 f"move it out of the folder, or say --exclude-sample {parsed.path.name}"
             )
-    if len(tables := [parsed for parsed in tables if parsed not in copies]) > 1:
-        rows = dict(zip(tables, _fingerprints(tables), strict=True))
+    if len(tables := {parsed: meta for parsed, meta in tables.items() if parsed not in copies}) > 1:
+        shared = reduce(np.intersect1d, (parsed.wavelengths for parsed in tables))
+        chosen = shared[len(shared) // 10 :: 1 + len(shared) // 5]
+        rows = {
+            parsed: _fingerprints(parsed, meta["id"], chosen) for parsed, meta in tables.items()
+        }
         counts = Counter(row for its in rows.values() for row in its)
         for parsed in sorted(tables, key=lambda parsed: len(parsed.values))[::-1]:
             if rows[parsed] and all(counts[row] > 1 for row in rows[parsed]):
@@ -145,17 +149,9 @@ def _copies(files: list[Parsed]) -> set[Parsed]:
     return copies
 
 
-def _fingerprints(tables: list[Parsed]) -> list[set[tuple[str, ...]]]:
-    """Tell rows by their id and by the digits of a few values, whatever their scale."""
-    shared = sorted(set.intersection(*(set(parsed.wavelengths.tolist()) for parsed in tables)))
-    chosen = shared[len(shared) // 10 :: 1 + len(shared) // 5]
-    found = []
-    for parsed in tables:
-        assert parsed.meta is not None
-        bands = [int(np.argmax(parsed.wavelengths == band)) for band in chosen]
-        ids = parsed.meta["id"].str.replace(r".*row\d+$", "", regex=True)
-        rows = zip(ids, parsed.values[:, bands].tolist(), strict=True)
-        found.append(
-            {(name, *(f"{v:.9e}".partition("e")[0] for v in row)) for name, row in rows if row}
-        )
-    return found
+def _fingerprints(table: Parsed, ids: pd.Series, chosen: np.ndarray) -> set[tuple[str, ...]]:
+    """Tell rows by their id and by the digits at a few wavelengths, whatever their scale."""
+    bands = [int(np.argmax(table.wavelengths == band)) for band in chosen]
+    ids = ids.str.replace(r".*row\d+$", "", regex=True)
+    rows = zip(ids, table.values[:, bands].tolist(), strict=True)
+    return {(name, *(f"{v:.9e}".partition("e")[0] for v in row)) for name, row in rows if row}

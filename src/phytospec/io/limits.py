@@ -1,62 +1,57 @@
-"""Size limits, checked before memory is allocated."""
+"""What a file may hold and what it must: checked before memory is allocated."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from phytospec.errors import InputError
 
-MAX_FILE_BYTES = 1_000_000_000
-MAX_ARRAY_BYTES = 2_000_000_000
-MAX_VALUES = 200_000_000
-MAX_COLUMNS = 100_000
-MAX_FILES = 100_000
+
+@dataclass
+class Limit:
+    """The `most` of some `things`, and what to do about more."""
+
+    most: int
+    things: str
+    advice: str = "split it"
+
+    def check(self, place: Path | str, amount: int) -> None:
+        if amount > self.most:
+            raise InputError(
+                f"{place}: {amount:,} {self.things} are over the limit of {self.most:,}; "
+                + self.advice
+            )
+
+
+FILES = Limit(100_000, "files")
+FILE_BYTES = Limit(1_000_000_000, "bytes or more")
+COLUMNS = Limit(100_000, "columns", "keep fewer bands")
+VALUES = Limit(200_000_000, "values")
+ARRAY_BYTES = Limit(2_000_000_000, "bytes, read whole,", "save it as ENVI, or as .npy in C order")
+LINE_VALUES = Limit(10_000_000, "values a line")
+MASK_PIXELS = Limit(50_000_000, "pixels")
+VIEW_VALUES = Limit(100_000_000, "values of its spectra", "take fewer or larger tiles")
+
+
+def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
+    """Refuse a table of too many columns or values."""
+    COLUMNS.check(path, n_columns)
+    VALUES.check(path, n_rows * n_columns)
+
+
+def check_whole(path: Path, held: int, promised: int, things: str = "bytes") -> None:
+    """Refuse a file that ends before its values do."""
+    if held < promised:
+        raise InputError(
+            f"{path}: the file is cut short; it holds {held:,} {things}, "
+            f"but its header promises {promised:,}"
+        )
 
 
 def read_bytes(path: Path) -> bytes:
     """Read a whole file, unless it is missing, empty or too large."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    check_bytes(path, path.stat().st_size)
-    content = path.read_bytes()
-    if not content:
+    FILE_BYTES.check(path, path.stat().st_size)
+    if not (content := path.read_bytes()):
         raise InputError(f"{path}: the file is empty")
     return content
-
-
-def check_bytes(path: Path, n_bytes: int) -> None:
-    """Refuse more than `MAX_FILE_BYTES`."""
-    if n_bytes > MAX_FILE_BYTES:
-        raise InputError(
-            f"{path}: holds {n_bytes / 1e6:,.0f} MB or more, over the limit of "
-            f"{MAX_FILE_BYTES / 1e6:,.0f} MB a file; split it"
-        )
-
-
-def check_files(path: Path, n_files: int) -> None:
-    """Refuse more than `MAX_FILES`."""
-    if n_files > MAX_FILES:
-        raise InputError(f"{path}: holds more than the limit of {MAX_FILES:,} files")
-
-
-def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
-    """Refuse more than `MAX_VALUES` or `MAX_COLUMNS`."""
-    if n_columns > MAX_COLUMNS:
-        raise InputError(f"{path}: {n_columns:,} columns are over the limit of {MAX_COLUMNS:,}")
-    if n_rows * n_columns > MAX_VALUES:
-        raise InputError(
-            f"{path}: {n_rows:,} x {n_columns:,} values are over the limit of {MAX_VALUES:,}"
-        )
-
-
-def check_length(path: Path, promised: int) -> None:
-    """Refuse a file that ends before its values do."""
-    if (held := path.stat().st_size) < promised:
-        raise InputError(f"{path}: is cut short; it holds {held:,} of {promised:,} bytes")
-
-
-def check_array(path: Path, n_bytes: int) -> None:
-    """Refuse a cube of more than `MAX_ARRAY_BYTES` that cannot be read in parts."""
-    if n_bytes > MAX_ARRAY_BYTES:
-        raise InputError(
-            f"{path}: its {n_bytes / 1e6:,.0f} MB would be read whole, which is over the limit of "
-            f"{MAX_ARRAY_BYTES / 1e6:,.0f} MB; save it as ENVI, or as .npy in C order"
-        )

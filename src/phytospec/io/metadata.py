@@ -15,25 +15,10 @@ from phytospec.io.wording import counted, named
 
 ROWS_NUMBERED = "No column names the samples, so they are called row1, row2, ..."
 # In order of preference, without case, spaces or punctuation.
-_ID_NAMES = (
-    "id",
-    "sampleid",
-    "spectrumid",
-    "spectraid",
-    "samplename",
-    "sample",
-    "sampleno",
-    "samplenumber",
-    "spectrum",
-    "spectra",
-    "spectranames",
-    "filename",
-    "file",
-    "name",
-    "样品编号",
-    "样本编号",
-    "编号",
-)
+_ID_NAMES = """
+    id sampleid spectrumid spectraid samplename sample sampleno samplenumber spectrum spectra
+    spectranames filename file name 样品编号 样本编号 编号
+""".split()  # noqa: SIM905
 _FILE_SUFFIX = re.compile(
     r"(?:\.(?:asd|sig|sed|sli|txt|csv[2y]?|tsv|dat|asc|prn|xlsx?|parquet|ref|rad|spc|jdx|dx|jaz|dpt|t[tra]t))+$",
     re.IGNORECASE,
@@ -66,19 +51,28 @@ def ends_in_id(name: str) -> bool:
     return bool(re.search(r"(?i:(?:\b|_)id$)|[a-z]ID$", name))
 
 
+def is_id_title(name: str) -> bool:
+    """Say whether a column is called as ids are, in either way."""
+    return id_rank(name) is not None or ends_in_id(name)
+
+
 def find_name(name: str, known: Iterable[str]) -> str | None:
     """Return `name` as it is spelt in `known`, in any letter case if that leaves no doubt."""
     alike = [other for other in known if str(other).strip().casefold() == name.strip().casefold()]
     return name if name in alike else alike[0] if len(alike) == 1 else None
 
 
-def find_column(name: str, columns: Iterable[str], path: Path) -> str:
-    """Return the column called `name`, in any letter case."""
-    columns = list(columns)
-    if found := find_name(name, columns):
+def choose_name(kind: str, name: str, known: Iterable[str], place: object = "") -> str:
+    """Return the column, sheet or other `kind` of thing that `name` means, or stop with a hint."""
+    if found := find_name(name, known := list(known)):
         return found
-    hint = suggestion(name, columns) or f"; its columns are {named(columns) or 'all bands'}"
-    raise InputError(f"{path}: has no column {name!r}{hint}")
+    hint = suggestion(name, known) or f"; there are {named(known) or 'none'}"
+    raise InputError(f"{place}: there is no {kind} {name!r}{hint}".removeprefix(": "))
+
+
+def row_ids(n_rows: int) -> pd.Series:
+    """Return the ids of spectra that have no names."""
+    return pd.Series([f"row{n + 1}" for n in range(n_rows)], dtype="str", name="id")
 
 
 def text_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pd.DataFrame:
@@ -110,21 +104,20 @@ def with_ids(
     table: pd.DataFrame, id_column: str | None, path: Path, notes: list[str]
 ) -> pd.DataFrame:
     """Put a column `id` of text first: the one asked for, the likeliest, or row numbers."""
-    source = find_column(id_column, table, path) if id_column else _likely_ids(table)
+    source = choose_name("column", id_column, table, path) if id_column else _likely_ids(table)
     # pandas and R number the rows in a column without a name. From 0, these are nobody's ids.
     if not id_column and source == "column 1":
         rest, firsts = table.drop(columns=source), table[source].tolist()
         counts = [str(n) for n in range(len(table) + 1)]
         if firsts == counts[:-1] or (firsts == counts[1:] and _likely_ids(rest)):
             table, source = rest, _likely_ids(rest)
-    numbers = pd.Series([f"row{n + 1}" for n in range(len(table))], dtype="str")
     if source is None:
         notes.append(ROWS_NUMBERED)
-        ids = numbers
+        ids = row_ids(len(table))
     else:
         ids = table[source].astype("str").fillna("")
         if (is_blank := ids == "").any():
-            ids = ids.mask(is_blank, numbers)
+            ids = ids.mask(is_blank, row_ids(len(table)))
             notes.append(f"{counted(is_blank.sum(), 'row')} without an id: {named(ids[is_blank])}.")
         if source.casefold() in ("id", "column 1"):
             table = table.drop(columns=source)
@@ -161,7 +154,7 @@ def _are_codes(title: str, cells: set[str]) -> bool:
     """Say whether cells that read as numbers are names, such as plot 1.10 or line 1E2."""
     if any(map(_CODE.fullmatch, cells)):
         return True
-    if id_rank(title) is not None or ends_in_id(title) or _CODE_TITLE.fullmatch(title):
+    if is_id_title(title) or _CODE_TITLE.fullmatch(title):
         return any(
             re.search(r"[.,]\d*[1-9]0+$|\d[eE]\d", c) or DOUBTFUL.fullmatch(c) for c in cells
         )

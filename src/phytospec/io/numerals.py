@@ -19,30 +19,11 @@ from phytospec.io.options import Decimal
 # Letter case counts among words: Na is sodium, and Nan a province.
 NOT_AVAILABLE = frozenset({"", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "<NA>"})
 # These mean "missing" among numbers, but could be a name or a class among words.
-_NO_NUMBER = {mark.casefold() for mark in NOT_AVAILABLE} | {
-    "-",
-    "--",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-    ".",
-    "?",
-    "null",
-    "none",
-    "nd",
-    "n.d.",
-    "n.a.",
-    "missing",
-    "inf",
-    "-inf",
-    "+inf",
-    "infinity",
-    "-infinity",
-    "-nan",
-    "#div/0!",
-    "#value!",
-    "#num!",
-    "#ref!",
-}
+_NO_NUMBER = {mark.casefold() for mark in NOT_AVAILABLE}.union(
+    ("-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "null", "none", "nd", "n.d.", "n.a."),
+    ("missing", "inf", "-inf", "+inf", "infinity", "-infinity", "-nan"),
+    ("#div/0!", "#value!", "#num!", "#ref!"),
+)
 NO_DATA_VALUES = (-999, -9999, -99999, -32767, -32768)
 
 _PLAIN = re.compile(r"[+-]?(?:\d+([.,]?)\d*|([.,])\d+)(?:[eE][+-]?\d+)?", re.ASCII)

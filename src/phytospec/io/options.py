@@ -5,53 +5,52 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, get_args, get_origin
 
 from phytospec.errors import InputError
 from phytospec.quantity import Quantity
 
-Layout = Literal["rows", "columns"]
 Decimal = Literal["point", "comma"]
-Replicates = Literal["keep", "average"]
 AxisUnit = Literal["nm", "um", "cm-1"]
 BandAxis = Literal["first", "middle", "last"]
-
-_SAMPLES, _VALUES = "samples and lab values", "bands and values"
-_TABLES, CUBES = "tables, where the file leaves doubt", "cubes"
-_FILE = {"type": Path, "metavar": "FILE"}
-_SPAN = {"nargs": 2, "type": float, "metavar": ("LOW", "HIGH")}
+CUBES = "cubes"
 
 
-def _option(group: str, meaning: str, default: Any = None, **typed_as: Any) -> Any:
-    """Declare an option, with the keywords that tell argparse how it is typed."""
-    return field(default=default, metadata={"group": group, "help": meaning, **typed_as})
+def _option(
+    group: str, meaning: str, shown_as: Any = None, default: Any = None, **more: Any
+) -> Any:
+    """Declare an option. `more` are keywords of argparse that its annotation does not imply."""
+    metadata = {"group": group, "help": meaning, **({"metavar": shown_as} if shown_as else {})}
+    return field(default=default, metadata=metadata | more)
+
+
+_samples = partial(_option, "samples and lab values")
+_values = partial(_option, "bands and values")
+_tables = partial(_option, "tables, where the file leaves doubt")
+_cubes = partial(_option, CUBES)
+_SPAN = ("LOW", "HIGH")
 
 
 @dataclass(frozen=True, kw_only=True)
 class _ValueOptions:
     """What point spectra and cubes both take."""
 
-    wavelengths: Sequence[float] | str | Path | None = _option(
-        _VALUES,
+    wavelengths: Sequence[float] | str | Path | None = _values(
         "for files without them: a file that lists them, or the first and the last",
+        ("FILE|FIRST", "LAST"),
+        type=str,
         nargs="+",
-        metavar=("FILE|FIRST", "LAST"),
     )
-    quantity: Quantity | None = _option(
-        _VALUES, ", ".join(get_args(Quantity)), choices=get_args(Quantity), metavar="NAME"
-    )
-    scale: float | None = _option(
-        _VALUES, "divide stored values by N: 100 for percent", type=float, metavar="N"
-    )
+    quantity: Quantity | None = _values(", ".join(get_args(Quantity)), "NAME")
+    scale: float | None = _values("divide stored values by N: 100 for percent", "N")
 
     def __post_init__(self) -> None:
         for option in fields(self):
-            choices, value = option.metadata.get("choices"), getattr(self, option.name)
+            choices, value = choices_of(option), getattr(self, option.name)
             if choices and value not in (None, *choices):
-                raise InputError(
-                    f"{option.name} must be one of {', '.join(choices)}, not {value!r}"
-                )
+                raise InputError(f"{option.name} is one of {', '.join(choices)}, not {value!r}")
         if self.scale is not None and not 0 < self.scale < math.inf:
             raise InputError(f"scale must be a positive number, not {self.scale:g}")
 
@@ -64,75 +63,34 @@ class ReadOptions(_ValueOptions):
     settles only what these files leave open.
     """
 
-    labels: str | Path | None = _option(_SAMPLES, "a lab sheet to join by id or file name", **_FILE)
-    labels_id: str | None = _option(_SAMPLES, "its column of ids or file names", metavar="COL")
-    labels_sheet: str | None = _option(_SAMPLES, "its sheet, in a workbook", metavar="NAME")
-    id_column: str | None = _option(
-        _SAMPLES, "the column that names the samples in a table of spectra", metavar="COL"
-    )
-    pattern: str | None = _option(
-        _SAMPLES, "take columns from file names, as in '{id}_*' or '{plant}-{leaf}'"
-    )
-    replicates: Replicates = _option(
-        _SAMPLES, "for spectra that share an id (keep)", "keep", choices=get_args(Replicates)
-    )
-    include: str | None = _option(
-        _SAMPLES, "of a folder or zip file, read only these files, as in '*.asd'", metavar="GLOB"
-    )
-    exclude_samples: Sequence[str] = _option(
-        _SAMPLES,
-        "leave out an id or file; repeatable",
-        (),
-        flag="--exclude-sample",
-        action="append",
-        metavar="ID",
+    labels: str | Path | None = _samples("a lab sheet to join by id or file name", "FILE")
+    labels_id: str | None = _samples("its column of ids or file names", "COL")
+    labels_sheet: str | None = _samples("its sheet, in a workbook", "NAME")
+    id_column: str | None = _samples("the column that names the samples in their table", "COL")
+    pattern: str | None = _samples("take columns from file names, as in '{plant}-{leaf}_*'")
+    replicates: Literal["keep", "average"] = _samples("that share an id (keep)", default="keep")
+    include: str | None = _samples("read only these files of a folder, as in '*.asd'", "GLOB")
+    exclude_samples: Sequence[str] = _samples(
+        "leave out an id or file; repeatable", "ID", (), flag="--exclude-sample", action="append"
     )
 
-    range: Sequence[float] | None = _option(_VALUES, "keep these wavelengths, in nm", **_SPAN)
-    exclude_ranges: Sequence[Sequence[float]] = _option(
-        _VALUES,
-        "leave out these wavelengths; repeatable",
-        (),
-        flag="--exclude-range",
-        action="append",
-        **_SPAN,
+    range: Sequence[float] | None = _values("keep these wavelengths, in nm", _SPAN, nargs=2)
+    exclude_ranges: Sequence[Sequence[float]] = _values(
+        "leave these out; repeatable", _SPAN, (), nargs=2, flag="--exclude-range", action="append"
     )
-    axis_unit: AxisUnit | None = _option(
-        _VALUES, "the unit of the numbers that name the bands", choices=get_args(AxisUnit)
-    )
-    no_data: float | None = _option(
-        _VALUES, "a stored value that means missing", type=float, metavar="VALUE"
-    )
-    correct_splices: bool = _option(
-        _VALUES, "remove steps at the files' own splices", False, action="store_true"
-    )
-    splices: Sequence[float] = _option(
-        _VALUES, "remove steps at these wavelengths", (), nargs="+", type=float, metavar="NM"
-    )
+    axis_unit: AxisUnit | None = _values("the unit of the numbers that name the bands")
+    no_data: float | None = _values("a stored value that means missing", "VALUE")
+    correct_splices: bool = _values("remove steps at the files' own splices", default=False)
+    splices: Sequence[float] = _values("remove steps at these wavelengths", "NM", (), nargs="+")
 
-    encoding: str | None = _option(
-        _TABLES, "of text files, as in cp1252 or gb18030", metavar="NAME"
-    )
-    decimal: Decimal | None = _option(_TABLES, "the decimal mark", choices=get_args(Decimal))
-    sheet: str | None = _option(
-        _TABLES, "the workbook's sheet of spectra, or the MATLAB or R variable", metavar="NAME"
-    )
-    layout: Layout | None = _option(
-        _TABLES, "a sample a row, or a sample a column", choices=get_args(Layout)
-    )
-    band_prefix: str | None = _option(
-        _TABLES, "which set of bands, as in R for R400, R401, ...", metavar="TEXT"
-    )
-    no_header: bool = _option(
-        _TABLES, "the first row holds values, not names", False, action="store_true"
-    )
-    meta_columns: Sequence[int] = _option(
-        _TABLES,
-        "in a table without band names, the columns that are no bands: 1 is the first, -1 the last",
-        (),
-        nargs="+",
-        type=int,
-        metavar="N",
+    encoding: str | None = _tables("of text files, as in cp1252 or gb18030", "NAME")
+    decimal: Decimal | None = _tables("the decimal mark")
+    sheet: str | None = _tables("the sheet of spectra, or the MATLAB or R variable", "NAME")
+    layout: Literal["rows", "columns"] | None = _tables("a sample a row, or a sample a column")
+    band_prefix: str | None = _tables("which set of bands, as in R for R400, R401, ...", "TEXT")
+    no_header: bool = _tables("the first row holds values, not names", default=False)
+    meta_columns: Sequence[int] = _tables(
+        "columns of numbers that are no bands: 1 is the first, -1 the last", "N", (), nargs="+"
     )
 
     precedent: Mapping[str, Any] = field(default_factory=dict)
@@ -154,18 +112,14 @@ class CubeOptions(_ValueOptions):
     An array's bands are on the axis as long as `likely_bands`, if nothing else says where they are.
     """
 
-    white: str | Path | None = _option(CUBES, "the white reference, for raw counts", **_FILE)
-    dark: str | Path | None = _option(CUBES, "the dark reference", **_FILE)
-    white_reflectance: float = _option(
-        CUBES, "of the panel, as a fraction (1)", 1.0, type=float, metavar="R"
+    white: str | Path | None = _cubes("the white reference, if the cube holds counts", "FILE")
+    dark: str | Path | None = _cubes("the dark reference", "FILE")
+    white_reflectance: float = _cubes("of the panel, as a fraction (1)", "R", 1.0)
+    mask: str | Path = _cubes(
+        "auto, vegetation, all, a rule as in '800>0.2', or a file", default="auto", type=str
     )
-    mask: str | Path = _option(
-        CUBES, "the pixels to use: auto, vegetation, all, a rule as in '800>0.2', or a file", "auto"
-    )
-    band_axis: BandAxis | None = _option(
-        CUBES, "where an array has its bands", choices=get_args(BandAxis)
-    )
-    variable: str | None = _option(_TABLES, "the array to read, of several", dest="sheet")
+    band_axis: BandAxis | None = _cubes("where an array has its bands")
+    variable: str | None = _tables("the array to read, of several", dest="sheet")
 
     likely_bands: int | None = None
 
@@ -178,6 +132,16 @@ class CubeOptions(_ValueOptions):
 def user_options(kind: type[_ValueOptions]) -> list[Field]:
     """Return the options of `ReadOptions` or `CubeOptions` that a user can set."""
     return [option for option in fields(kind) if option.metadata]
+
+
+def parts_of(annotation: Any) -> list[Any]:
+    """Return an annotation and all that it is made of, such as Path in `str | Path`."""
+    return [annotation, *(part for inner in get_args(annotation) for part in parts_of(inner))]
+
+
+def choices_of(option: Field) -> tuple[str, ...]:
+    """Return the words that an option may be, if it has to be one of a few."""
+    return next((get_args(its) for its in parts_of(option.type) if get_origin(its) is Literal), ())
 
 
 def reading_for(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

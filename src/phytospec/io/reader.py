@@ -14,14 +14,13 @@ from phytospec.io.combine import combine
 from phytospec.io.folders import list_files, parse_folder
 from phytospec.io.formats.archives import unzipped
 from phytospec.io.formats.detect import parse_file
-from phytospec.io.labels import join_labels
+from phytospec.io.lab_sheets import join_labels
 from phytospec.io.metadata import stem
+from phytospec.io.oddities import irregularities
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
-from phytospec.io.quantities import RATIOS
 from phytospec.io.samples import apply_pattern, average_replicates, excluded_rows, select_bands
-from phytospec.io.scale import levels
-from phytospec.io.wording import band_runs, counted, named, spectra_count
+from phytospec.io.wording import named, spectra_count
 from phytospec.spectra import Spectra
 
 
@@ -62,56 +61,32 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
         listed, unit = given_wavelengths(settings.wavelengths, **options)
         settings = replace(settings, wavelengths=listed, axis_unit=settings.axis_unit or unit)
     notes: list[str] = []
+    excluded = list(settings.exclude_samples)
     if path.is_dir():
-        paths = list_files(path, settings, lab_files)
-        paths, settings = _without_excluded_files(path, paths, settings, notes)
+        paths, excluded = list_files(path, settings, lab_files, notes)
         files = parse_folder(path, paths, settings, notes)
     else:
         files = [parse_file(path, settings)]
     meta = _metadata(files, path, settings)
-    files, meta = _without_excluded(files, meta, path, settings, notes)
+    if excluded:
+        files, meta = _without_excluded(files, meta, excluded, notes)
     spectra = combine(files, meta, settings, notes)
     spectra = select_bands(spectra, settings.range, settings.exclude_ranges)
     if settings.labels:
         spectra = join_labels(spectra, Path(settings.labels), settings)
     if settings.replicates == "average":
         spectra = average_replicates(spectra)
-    return spectra.noting(*_irregularities(spectra))
-
-
-def _without_excluded_files(
-    folder: Path, paths: list[Path], options: ReadOptions, notes: list[str]
-) -> tuple[list[Path], ReadOptions]:
-    """Return the files to open, and the options with the exclusions that remain.
-
-    A file that is excluded by its full name is never opened, so it may be damaged.
-    """
-    unwanted = set(options.exclude_samples)
-    names = {
-        path: {path.name, path.relative_to(folder).as_posix()} & unwanted
-        for path in paths
-        if unwanted
-    }
-    if not (excluded := [path for path in names if names[path]]):
-        return paths, options
-    notes.append(
-        f"{counted(len(excluded), 'file')} excluded as asked: "
-        f"{named(path.name for path in excluded)}."
-    )
-    remaining = sorted(unwanted.difference(*names.values()))
-    return [path for path in paths if not names[path]], replace(options, exclude_samples=remaining)
+    return spectra.noting(*irregularities(spectra))
 
 
 def _metadata(files: list[Parsed], root: Path, options: ReadOptions) -> pd.DataFrame:
     """Stack the files' metadata, naming single spectra after their files."""
-    names = [
-        (parsed.path.relative_to(root) if root.is_dir() else Path(parsed.path.name)).as_posix()
-        for parsed in files
-    ]
+    folder = root if root.is_dir() else root.parent
     stems = Counter(stem(parsed.path.name) for parsed in files)
     rows: list[dict[str, Any]] = []
     sources: list[str] = []
-    for parsed, name in zip(files, names, strict=True):
+    for parsed in files:
+        name = parsed.path.relative_to(folder).as_posix()
         # Files of one name in two folders are two samples, and so are two tables' first rows.
         short = stem(parsed.path.name)
         short = short if stems[short] == 1 else stem(name)
@@ -120,12 +95,10 @@ def _metadata(files: list[Parsed], root: Path, options: ReadOptions) -> pd.DataF
             rows += [{"id": short, "file": name, **flag}] * len(parsed.values)
             sources += [name] * len(parsed.values)
         elif root.is_dir():
-            ids = parsed.meta["id"].str.replace(
-                r"^row\d+$", lambda row, of=short: f"{of}_{row[0]}", regex=True
-            )
-            rows += parsed.meta.assign(id=ids, file=parsed.meta.get("file", name)).to_dict(
-                "records"
-            )
+            ids = parsed.meta["id"]
+            ids = ids.mask(ids.str.fullmatch(r"row\d+"), f"{short}_" + ids)
+            table = parsed.meta.assign(id=ids, file=parsed.meta.get("file", name))
+            rows += table.to_dict("records")
             sources += [name] if len(ids) == 1 else ids.tolist()
     meta = pd.DataFrame(rows) if rows else files[0].meta
     assert meta is not None
@@ -135,43 +108,10 @@ def _metadata(files: list[Parsed], root: Path, options: ReadOptions) -> pd.DataF
 
 
 def _without_excluded(
-    files: list[Parsed], meta: pd.DataFrame, root: Path, options: ReadOptions, notes: list[str]
+    files: list[Parsed], meta: pd.DataFrame, names: list[str], notes: list[str]
 ) -> tuple[list[Parsed], pd.DataFrame]:
-    if not options.exclude_samples:
-        return files, meta
-    is_out = excluded_rows(meta, options.exclude_samples)
-    if is_out.all():
-        raise InputError(f"{root}: every sample is excluded")
+    is_out = excluded_rows(meta, names)
     notes.append(f"{spectra_count(is_out.sum())} excluded as asked: {named(meta['id'][is_out])}.")
     masks = np.split(~is_out, np.cumsum([len(parsed.values) for parsed in files])[:-1])
-    kept = [
-        replace(parsed, values=parsed.values[mask])
-        for parsed, mask in zip(files, masks, strict=True)
-        if mask.any()
-    ]
+    kept = [replace(p, values=p.values[m]) for p, m in zip(files, masks, strict=True) if m.any()]
     return kept, meta[~is_out].reset_index(drop=True)
-
-
-def _irregularities(spectra: Spectra) -> list[str]:
-    notes, ids = [], spectra.meta["id"]
-    if (is_missing := np.isnan(spectra.values)).any():
-        rows, bands = is_missing.any(axis=1), is_missing.any(axis=0)
-        notes.append(
-            f"{counted(is_missing.sum(), 'value')} missing, in {counted(bands.sum(), 'band')} "
-            f"({band_runs(spectra.wavelengths, bands)}) of {spectra_count(rows.sum())}: "
-            f"{named(ids[rows])}."
-        )
-    if spectra.quantity in RATIOS:
-        level = levels(spectra.values)
-        usual = np.median(level[np.isfinite(level)]) if np.isfinite(level).any() else np.nan
-        if (is_odd := (level > max(20 * usual, 1.5)) | (level < usual / 40)).any():
-            notes.append(
-                f"{spectra_count(is_odd.sum())} far brighter or darker than the rest, "
-                f"perhaps on another scale: {named(ids[is_odd])}."
-            )
-    if len(repeated := ids[ids.duplicated()].unique()):
-        notes.append(
-            f"{counted(len(repeated), 'id')} shared by several spectra, "
-            f"which are taken as replicates: {named(repeated)}."
-        )
-    return notes

@@ -1,4 +1,4 @@
-"""Names from patterns, replicates, and the choice of samples and ranges."""
+"""Names from patterns, the means of replicates, and the choice of samples and ranges."""
 
 import re
 from collections.abc import Sequence
@@ -53,9 +53,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return expression
 
 
-def excluded_rows(meta: pd.DataFrame, names: Sequence[str]) -> NDArray[np.bool_]:
-    """Mark the rows whose id or file is among `names`. A name that fits no row is an error."""
-    keys = [meta["id"]]
+def excluded_rows(meta: pd.DataFrame, names: Sequence[str], *columns: str) -> NDArray[np.bool_]:
+    """Mark the rows whose id, file or cell in `columns` is among `names`. Each must fit one."""
+    keys = [cells.astype("str").fillna("") for _, cells in meta.filter(["id", *columns]).items()]
     if names and "file" in meta:
         files = meta["file"].astype("str").fillna("")
         bare = files.str.replace(r".*/", "", regex=True)
@@ -64,13 +64,14 @@ def excluded_rows(meta: pd.DataFrame, names: Sequence[str]) -> NDArray[np.bool_]
     for name in names:
         if name not in known:
             raise InputError(f"there is no sample {name!r} to exclude{suggestion(name, known)}")
-    return np.any([column.isin(names) for column in keys], axis=0)
+    is_out = np.any([column.isin(names) for column in keys], axis=0)
+    if names and is_out.all():
+        raise InputError(f"every sample is excluded by {named(names)}")
+    return is_out
 
 
 def select_bands(
-    spectra: Spectra,
-    keep: Sequence[float] | None = None,
-    exclude: Sequence[Sequence[float]] = (),
+    spectra: Spectra, keep: Sequence[float] | None, exclude: Sequence[Sequence[float]]
 ) -> Spectra:
     """Keep the bands from `keep[0]` to `keep[1]` that lie in no excluded range, ends included."""
     wavelengths = spectra.wavelengths
@@ -101,9 +102,7 @@ def average_replicates(spectra: Spectra) -> Spectra:
     ids = spectra.meta["id"]
     if ids.is_unique:
         return spectra
-    values = (
-        pd.DataFrame(spectra.values).groupby(ids.to_numpy(), sort=False).mean().to_numpy(copy=True)
-    )
+    values = pd.DataFrame(spectra.values).groupby(ids.to_numpy(), sort=False).mean()
     groups = spectra.meta.groupby("id", sort=False)
     meta = groups.first()
     notes = [f"{spectra_count(len(ids))} averaged to {len(meta):,}, one an id."]
@@ -120,11 +119,5 @@ def average_replicates(spectra: Spectra) -> Spectra:
             f"and is {'averaged' if is_number else 'left empty'} there: "
             f"{named(meta.index[differs])}."
         )
-    return replace(spectra, values=values, meta=meta.reset_index()).noting(*notes)
-
-
-def number_replicates(meta: pd.DataFrame) -> pd.DataFrame:
-    """Call rows that share an id `leaf#1`, `leaf#2`, ..., and keep that id as `object`."""
-    if (ids := meta["id"]).is_unique:
-        return meta
-    return meta.assign(id=ids + "#" + (ids.groupby(ids).cumcount() + 1).astype("str"), object=ids)
+    spectra = replace(spectra, values=values.to_numpy(copy=True), meta=meta.reset_index())
+    return spectra.noting(*notes)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from phytospec.errors import InputError
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
+from phytospec.io.plant_shapes import plant_shape
 from phytospec.io.quantities import RATIOS, RESULTS
-from phytospec.io.shapes import plant_shape
 from phytospec.spectra import Quantity
 
 # Limits on the level: a fraction is at most about 1, and absorbance at most about 6.
@@ -71,9 +71,8 @@ def judge(parsed: Parsed, options: ReadOptions) -> Measure | None:
             scale = _earlier_scale(options.precedent, level, scale)
         if not options.quantity and quantity in (None, "unknown"):
             evident = parsed.usual_quantity or shape
-            quantity = (
-                _earlier_quantity(options.precedent, evident, level / (scale or 1)) or quantity
-            )
+            earlier = _earlier_quantity(options.precedent, evident, level / (scale or 1))
+            quantity = earlier or quantity
         if quantity not in (None, options.quantity or options.precedent.get("quantity")):
             scale = stated[1]
         grounds = grounds if (quantity, scale) == stated else "as for the model"

@@ -39,11 +39,8 @@ def correct_splices(
             corrected[:, side] @ np.linalg.pinv(np.vander(wavelengths[side] - meeting, 2))[1]
             for side in (slice(start - _FITTED_BANDS, start), slice(start, start + _FITTED_BANDS))
         )
-        moved, fixed, loose = (
-            (corrected[:, start:], before, after)
-            if number
-            else (corrected[:, :start], after, before)
-        )
+        moved = corrected[:, start:] if number else corrected[:, :start]
+        fixed, loose = (before, after) if number else (after, before)
         with np.errstate(all="ignore"):
             gain = fixed / loose
         is_gain = (gain > 1 / _LARGEST_GAIN) & (gain < _LARGEST_GAIN) & (not additive)

@@ -16,17 +16,13 @@ AXIS_VARIABLE = re.compile(
 )
 _NANOMETRES_IN = {
     "angstrom": 0.1,
-    "nanomet": 1,
-    "nm": 1,
-    "micro": 1e3,
-    "um": 1e3,
-    "millimet": 1e6,
-    "mm": 1e6,
-    "centimet": 1e7,
-    "cm": 1e7,
+    "nanomet|nm": 1,
+    "micro|um": 1e3,
+    "millimet|mm": 1e6,
+    "centimet|cm": 1e7,
     "m": 1e9,
 }
-_NANOMETRES_TIMES = {"wavenumber": 1e7, "cm-1": 1e7, "ghz": 299_792_458, "mhz": 299_792_458e3}
+_NANOMETRES_TIMES = {"wavenumber|cm-1": 1e7, "ghz": 299_792_458, "mhz": 299_792_458e3}
 _OPTICAL_NM = (100, 100_000)
 
 
@@ -37,8 +33,8 @@ def to_nanometres(values: NDArray[np.float64], unit: str = "") -> NDArray[np.flo
     passed over.
     """
     unit = unit.lower()
-    readings = [n / values for name, n in _NANOMETRES_TIMES.items() if unit.startswith(name)]
-    readings += [n * values for name, n in _NANOMETRES_IN.items() if unit.startswith(name)]
+    readings = [n / values for name, n in _NANOMETRES_TIMES.items() if re.match(name, unit)]
+    readings += [n * values for name, n in _NANOMETRES_IN.items() if re.match(name, unit)]
     if readings and _OPTICAL_NM[0] <= np.median(readings[0]) <= _OPTICAL_NM[1]:
         return np.round(readings[0], 6)
     return np.round(values * 1000, 6) if values.max() < _OPTICAL_NM[0] else values

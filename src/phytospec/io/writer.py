@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError
+from phytospec.io.axis import could_be_wavenumbers
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.scale import judge
-from phytospec.io.wavelengths import LONGEST_BARE_NM
 from phytospec.output import replacing, write_csv
 from phytospec.spectra import Spectra
 
@@ -37,13 +37,8 @@ def write_spectra(spectra: Spectra, path: str | Path) -> None:
 def _band_names(spectra: Spectra, path: Path) -> list[str]:
     bare = Parsed(path, "", spectra.values, spectra.wavelengths, None, spectra.has_wavelengths)
     apparent = judge(bare, ReadOptions())
-    is_plain = apparent and (apparent.quantity, apparent.scale, spectra.quantity) == (
-        "reflectance",
-        1,
-        "reflectance",
-    )
-    prefix = ("" if is_plain else f"{spectra.quantity}_") + (
-        "" if spectra.has_wavelengths else "Band"
-    )
-    unit = "nm" if spectra.has_wavelengths and spectra.wavelengths[-1] > LONGEST_BARE_NM else ""
+    is_plain = apparent and apparent[:2] == ("reflectance", 1) and spectra.quantity == "reflectance"
+    prefix = f"{spectra.quantity}_" * (not is_plain) + "Band" * (not spectra.has_wavelengths)
+    is_doubtful = could_be_wavenumbers(spectra.wavelengths, spectra.values)
+    unit = "nm" if spectra.has_wavelengths and is_doubtful else ""
     return [prefix + np.format_float_positional(w, trim="-") + unit for w in spectra.wavelengths]

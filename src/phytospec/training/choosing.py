@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from phytospec.arrays import Floats
+from phytospec.datasets.groups.replicates import number_replicates
 from phytospec.errors import InputError, suggestion
 from phytospec.io.metadata import find_name
-from phytospec.io.samples import number_replicates
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.prediction.frames import beside, complete_rows, spectra_of
 from phytospec.priors.library import ONE_CAMPAIGN

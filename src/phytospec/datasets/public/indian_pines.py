@@ -5,7 +5,7 @@ import pandas as pd
 from pydantic import Field
 from scipy import ndimage
 
-from phytospec.datasets.download import public_file
+from phytospec.datasets.download import public_files
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import Measurements, split_at
 from phytospec.schema import Block
@@ -22,8 +22,8 @@ class Recipe(Block):
 
 def load(recipe: Recipe, sampling: Sampling) -> Measurements:
     """Read pixels by field, the same ones in both views. A field is a connected part of a class."""
-    cube = np.load(public_file("indian-pines/Indian_pines_corrected.npy"))
-    class_map = np.load(public_file("indian-pines/Indian_pines_gt.npy"))
+    files = public_files("indian-pines")
+    cube, class_map = (np.load(files[f"Indian_pines_{part}.npy"]) for part in ("corrected", "gt"))
     rng = np.random.default_rng(sampling.seed)
     rows = []
     for number, cover in recipe.classes.items():

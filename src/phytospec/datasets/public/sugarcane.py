@@ -1,8 +1,10 @@
 """Milled sugarcane on hand-held instruments (Chaix et al., 2021, doi:10.17632/mjttsjfj2s.1)."""
 
+from pathlib import Path
+
 import pandas as pd
 
-from phytospec.datasets.download import public_file
+from phytospec.datasets.download import public_files
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import Measurements
 from phytospec.schema import Block
@@ -25,14 +27,15 @@ class Recipe(Block):
 
 def load(recipe: Recipe, sampling: Sampling) -> Measurements:
     """Read the same 60 samples in each view: an instrument, or a later series of the MicroNIR."""
-    traits = _table("References.csv").rename(columns=_TRAITS)
+    files = public_files("sugarcane")
+    traits = _table(files["References.csv"]).rename(columns=_TRAITS)
     meta = traits.set_axis(traits.index.astype("str").rename("id")).reset_index()
     views = {}
     for view, name in _VIEWS.items():
-        table = _table(f"{name}.CSV").loc[traits.index]
+        table = _table(files[f"{name}.CSV"]).loc[traits.index]
         views[view] = Spectra(table.to_numpy(), table.columns.to_numpy(float), meta, "absorbance")
     return Measurements(views)
 
 
-def _table(name: str) -> pd.DataFrame:
-    return pd.read_csv(public_file(f"sugarcane/{name}"), sep=";", index_col=0, na_values=["NA "])
+def _table(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, sep=";", index_col=0, na_values=["NA "])

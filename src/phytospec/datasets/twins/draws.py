@@ -4,14 +4,12 @@ from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 from scipy.special import betaincinv
 
+from phytospec.arrays import Floats
 from phytospec.datasets.sampling import Sampling
 from phytospec.schema import Block
-
-Floats = NDArray[np.float64]
 
 
 def factors(rng: Generator, cv: float, size: int | tuple[int, ...]) -> Floats:
@@ -64,21 +62,3 @@ class Trait(Block):
 
     def measured(self, rng: Generator, true: Floats) -> Floats:
         return (true + rng.normal(0, self.error, true.shape)).round(2)
-
-
-class Grid(Block):
-    """Evenly spaced bands, in nm."""
-
-    first: PositiveFloat
-    last: PositiveFloat
-    bands: int = Field(ge=2, le=10_000)
-
-    @model_validator(mode="after")
-    def _rises(self) -> Self:
-        if self.first >= self.last:
-            raise ValueError("first must be below last")
-        return self
-
-    @property
-    def wavelengths(self) -> Floats:
-        return np.linspace(self.first, self.last, self.bands).round(4)

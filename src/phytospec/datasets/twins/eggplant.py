@@ -7,23 +7,20 @@ import pandas as pd
 from numpy.random import Generator
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from phytospec.arrays import Floats
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements, stacked
-from phytospec.datasets.twins.camera import Camera, on_background, smooth_field
-from phytospec.datasets.twins.draws import Floats, Varying, count_objects, factors
+from phytospec.datasets.twins.draws import Varying, count_objects, factors
+from phytospec.datasets.twins.instruments import Camera, Light, smooth_field
 from phytospec.datasets.twins.leaves import Species, Tissue
 from phytospec.imaging import automatic_mask, object_means, sample_pixels
 from phytospec.schema import Block
 
 
-class Scene(Block):
+class Scene(Light):
     """How the leaves lie under the camera. Lengths are in pixels."""
 
     leaf_length: int = Field(ge=10, le=100)
-    background: NonNegativeFloat
-    height: NonNegativeFloat
-    shading: NonNegativeFloat
-    gloss: NonNegativeFloat
 
 
 class Recipe(Block):
@@ -87,6 +84,4 @@ def _leaf_image(rng: Generator, spots: Floats, scene: Scene) -> Floats:
     cover = np.clip(0.5 + 0.65 * half * (1 - np.hypot(down / half, across / (0.65 * half))), 0, 1)
     shares = np.exp(np.stack([smooth_field(rng, shape, length / 4) for _ in spots], axis=-1))
     tissue = shares / shares.sum(axis=-1, keepdims=True) @ spots
-    shading = factors(rng, scene.height, 1) * np.exp(scene.shading * smooth_field(rng, shape, 5))
-    gloss = scene.gloss * np.exp(smooth_field(rng, shape, 3) - 0.5)
-    return on_background(tissue * shading[..., None] + gloss[..., None], cover, scene.background)
+    return scene.on(rng, tissue, cover, patch=5)

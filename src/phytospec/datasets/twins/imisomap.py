@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeFloat, PositiveInt
 
+from phytospec.arrays import Floats
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
-from phytospec.datasets.twins.draws import Floats, Trait, Varying, count_objects, factors
+from phytospec.datasets.twins.draws import Trait, Varying, count_objects, factors
+from phytospec.datasets.twins.instruments import Spectrometer
 from phytospec.datasets.twins.leaves import Species
-from phytospec.datasets.twins.spectrometer import Spectrometer
 from phytospec.schema import Block
 from phytospec.spectra import Spectra
 

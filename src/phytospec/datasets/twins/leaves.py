@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from progeosail import run_prospect
+from progeosail import run_prospect, spectral_lib
 from pydantic import NonNegativeFloat
 
-from phytospec.datasets.twins.draws import Floats, Varying, factors
+from phytospec.arrays import Floats
+from phytospec.datasets.twins.draws import Varying, factors
 from phytospec.schema import Block
 
 
@@ -63,3 +64,9 @@ class Species(Block):
             water=self.water.draw(rng, count),
             dry_matter=self.dry_matter.draw(rng, count),
         )
+
+
+def chlorophyll_absorption(wavelengths: Floats) -> Floats:
+    """PROSPECT-D's specific absorption of chlorophyll a + b in cm²/µg; zero outside its range."""
+    absorption = spectral_lib.prospectd.kab
+    return np.interp(wavelengths, 400 + np.arange(len(absorption)), absorption, 0, 0)

@@ -9,8 +9,8 @@ from pydantic import PositiveFloat, PositiveInt
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import ONLY_VIEW, Measurements
 from phytospec.datasets.twins.draws import Trait, count_objects
+from phytospec.datasets.twins.instruments import Spectrometer
 from phytospec.datasets.twins.leaves import Species
-from phytospec.datasets.twins.spectrometer import Spectrometer
 from phytospec.schema import Block
 from phytospec.spectra import Spectra
 

@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.random import Generator
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
+from phytospec.arrays import Floats
 from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.source import Measurements, stacked, tile_note
-from phytospec.datasets.twins.camera import Camera, on_background, smooth_field
-from phytospec.datasets.twins.draws import Floats, count_objects, factors
+from phytospec.datasets.twins.draws import count_objects, factors
+from phytospec.datasets.twins.instruments import Camera, Light, smooth_field
 from phytospec.datasets.twins.roots import CONSTITUENTS, root_reflectance
 from phytospec.imaging import automatic_mask, tile_means
 from phytospec.schema import Block
@@ -42,15 +43,11 @@ class Age(Block):
     composition: Composition
 
 
-class Scene(Block):
+class Scene(Light):
     """How a slice lies under the camera."""
 
     tile_size: int = Field(ge=1, le=10)
     radius: float = Field(ge=0, le=0.3)
-    background: NonNegativeFloat
-    height: NonNegativeFloat
-    shading: NonNegativeFloat
-    gloss: NonNegativeFloat
 
 
 class Recipe(Block):
@@ -92,22 +89,14 @@ def load(recipe: Recipe, sampling: Sampling) -> Measurements:
             rng = np.random.default_rng([sampling.seed, age_number, number])
             name = f"{age_name}-{number + 1:03}".replace(" ", "-")
             root = _draw_slice(rng, age, recipe)
-            for (lens, camera), own_rng in zip(
-                recipe.lenses.items(), rng.spawn(len(views)), strict=True
-            ):
+            own_rngs = rng.spawn(len(views))
+            for (lens, camera), own_rng in zip(recipe.lenses.items(), own_rngs, strict=True):
                 scene = _image(own_rng, root, age.tiles[lens] / age.slices, camera, recipe)
                 cube = camera.record(own_rng, scene, name)
-                tiles = tile_means(
-                    cube,
-                    automatic_mask(cube),
-                    recipe.scene.tile_size,
-                    sampling.tiles_per_object,
-                    own_rng,
-                )
-                meta = pd.DataFrame(
-                    {"id": f"{name}:" + tiles.meta.id, "slice": name, "age": age_name}
-                )
-                views[lens].append(replace(tiles, meta=meta))
+                size, most = recipe.scene.tile_size, sampling.tiles_per_object
+                tiles = tile_means(cube, automatic_mask(cube), size, most, own_rng)
+                meta = {"id": f"{name}:" + tiles.meta.id, "slice": name, "age": age_name}
+                views[lens].append(replace(tiles, meta=pd.DataFrame(meta)))
     notes += tile_note(sampling)
     return Measurements({lens: stacked(parts).noting(*notes) for lens, parts in views.items()})
 
@@ -137,7 +126,5 @@ def _image(rng: Generator, root: _Slice, tiles: float, camera: Camera, recipe: R
         patterns[..., at] = patterns[..., at] / np.sqrt(2) + sign * rings
     local = root.composition * np.exp(recipe.within_slice.values * patterns)
     tissue = root_reflectance(local[..., :-1], local[..., -1], root.slope, camera.wavelengths)
-    shading = factors(rng, scene.height, 1) * np.exp(scene.shading * smooth_field(rng, shape, 4))
-    gloss = scene.gloss * np.exp(smooth_field(rng, shape, 3) - 0.5)
     cover = np.clip(0.5 + radius - from_centre, 0, 1)
-    return on_background(tissue * shading[..., None] + gloss[..., None], cover, scene.background)
+    return scene.on(rng, tissue, cover, patch=4)

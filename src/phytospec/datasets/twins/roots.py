@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.datasets.twins.draws import Floats
+from phytospec.arrays import Floats
 
 # Gaussian bands as (centre in nm, SD in nm, height). The centres are the usual overtone and
 # combination bands of O-H, C-H and N-H; the heights are assumed, and grow with wavelength.

@@ -1,1 +1,1 @@
-"""One file a format, and `detect`, which chooses among them."""
+"""The parsers of file formats, and `detect`, which chooses among them."""

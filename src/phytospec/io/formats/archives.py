@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from phytospec.errors import InputError
-from phytospec.io import limits
+from phytospec.io.limits import FILE_BYTES, FILES
 from phytospec.io.parsed import refusing_damage
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -27,7 +27,7 @@ def unpacked(path: Path, content: bytes) -> bytes:
         # Counted first and not kept, since a few kB can unpack to more than the memory holds.
         n_bytes = 0
         while chunk := file.read(2**22):
-            limits.check_bytes(path, n_bytes := n_bytes + len(chunk))
+            FILE_BYTES.check(path, n_bytes := n_bytes + len(chunk))
         file.seek(0)
         return file.read()
 
@@ -38,8 +38,8 @@ def unzipped(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         with refusing_damage(path, "zip file"), zipfile.ZipFile(path) as archive:
             parts = archive.infolist()
-            limits.check_bytes(path, sum(part.file_size for part in parts))
-            limits.check_files(path, len(parts))
+            FILE_BYTES.check(path, sum(part.file_size for part in parts))
+            FILES.check(path, len(parts))
             if any(part.flag_bits & 1 for part in parts):
                 raise InputError(f"{path}: needs a password; unzip it first")
             archive.extractall(scratch)

@@ -1,6 +1,5 @@
 """ASD FieldSpec and LabSpec binary files, versions 1 to 8."""
 
-import re
 import struct
 from pathlib import Path
 
@@ -8,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.errors import InputError
+from phytospec.io.limits import check_whole
+from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.spectra import Quantity
 
@@ -28,14 +29,9 @@ _TRANSMITTANCE = 6
 _FLAGS_OFFSET, _SATURATED = 422, 0b111
 
 
-def is_asd(content: bytes) -> bool:
-    """Say whether these are the first bytes of an ASD file. Text has no zero bytes."""
-    return bool(re.match(rb"ASD|as\d", content)) and b"\0" in content[:_SPECTRUM_OFFSET]
-
-
-def parse_asd(path: Path, content: bytes) -> Parsed:
+def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Return the ratio to the white reference if the file has a valid one, else what it stores."""
-    _require(path, content, _SPECTRUM_OFFSET, "header")
+    check_whole(path, len(content), _SPECTRUM_OFFSET)
     data_type, first, step, number_type, n_bands = struct.unpack_from("<B4xffB4xH", content, 186)
     if number_type not in _NUMBER_TYPES:
         raise InputError(f"{path}, byte 199: number format {number_type} is not known")
@@ -46,28 +42,28 @@ def parse_asd(path: Path, content: bytes) -> Parsed:
         )
     dtype = np.dtype(_NUMBER_TYPES[number_type])
 
-    def block(start: int, name: str) -> NDArray[np.float64]:
-        _require(path, content, start + n_bands * dtype.itemsize, name)
+    def block(start: int) -> NDArray[np.float64]:
+        check_whole(path, len(content), start + n_bands * dtype.itemsize)
         with np.errstate(invalid="ignore"):
             return np.frombuffer(content, dtype, n_bands, start).astype(np.float64)
 
-    values = block(_SPECTRUM_OFFSET, "spectrum")
+    values = block(_SPECTRUM_OFFSET)
     quantity: Quantity = "counts"
     if content.startswith(b"ASD"):
         quantity = _FIRST_VERSION_QUANTITIES.get(data_type, "unknown")
     else:
         start = _SPECTRUM_OFFSET + n_bands * dtype.itemsize
-        _require(path, content, start + _REFERENCE_HEADER.size, "white reference")
+        check_whole(path, len(content), start + _REFERENCE_HEADER.size)
         is_valid, n_characters = _REFERENCE_HEADER.unpack_from(content, start)
         if is_valid:
-            reference = block(start + _REFERENCE_HEADER.size + n_characters, "white reference")
+            reference = block(start + _REFERENCE_HEADER.size + n_characters)
             with np.errstate(all="ignore"):
                 values = values / reference
             quantity = "transmittance" if data_type == _TRANSMITTANCE else "reflectance"
 
     wavelengths = np.round(first + step * np.arange(n_bands), 3)
     splices = struct.unpack_from("<2f", content, 444)
-    is_saturated = content[_FLAGS_OFFSET] & _SATURATED
+    is_saturated = bool(content[_FLAGS_OFFSET] & _SATURATED)
     return Parsed(
         path,
         "ASD binary",
@@ -77,15 +73,5 @@ def parse_asd(path: Path, content: bytes) -> Parsed:
         scale=1,
         splices=splices,
         bad_scan="saturated detector" if is_saturated else "",
-        notes=["A detector was saturated, so the scan is marked in 'bad_scan'."]
-        if is_saturated
-        else [],
+        notes=["A detector was saturated, so the scan is marked in 'bad_scan'."] * is_saturated,
     )
-
-
-def _require(path: Path, content: bytes, end: int, part: str) -> None:
-    if len(content) < end:
-        raise InputError(
-            f"{path}: the file is cut short; it ends at byte {len(content):,}, "
-            f"but its {part} runs to byte {end:,}"
-        )

@@ -8,6 +8,7 @@ import pandas as pd
 from phytospec.errors import InputError
 from phytospec.io.envi_header import EnviHeader
 from phytospec.io.limits import check_shape
+from phytospec.io.metadata import row_ids
 from phytospec.io.numerals import without_no_data
 from phytospec.io.parsed import NoSpectraError, Parsed
 from phytospec.io.quantities import quantity_named
@@ -20,7 +21,7 @@ def parse_library(header: EnviHeader) -> Parsed:
             f"{header.path}: describes an image cube, not point spectra; "
             "cubes are read through a dataset.yaml"
         )
-    n_spectra, n_bands = header.lines, header.samples
+    n_spectra, n_bands, _ = header.shape
     check_shape(header.path, n_spectra, n_bands)
     path = header.binary_path()
     stored = np.fromfile(path, header.dtype, n_spectra * n_bands, offset=header.offset)
@@ -30,7 +31,7 @@ def parse_library(header: EnviHeader) -> Parsed:
     if len(is_good := header.numbers("bbl")) == n_bands:
         values[:, is_good == 0] = np.nan
 
-    names = header.items("spectra names") or [f"row{n + 1}" for n in range(n_spectra)]
+    names = header.items("spectra names") or row_ids(n_spectra).tolist()
     if len(names) != n_spectra:
         raise InputError(f"{header.path}: lists {len(names)} names for {n_spectra} spectra")
     axis = "".join(header.items("z plot titles")[1:])

@@ -8,6 +8,7 @@ from phytospec.io.parsed import NoSpectraError
 
 _AS_TEXT, _AS_TABLE = "export it as CSV or JCAMP-DX", "save the table as CSV or Parquet"
 _AS_CUBE = "image cubes are read through a dataset.yaml"
+_RENAME = "end its name in .xlsx, .xls or .zip"
 # Each kind's first bytes and its endings, either of which names it.
 _KINDS = (
     (rb"Spectral (?:Data|Exte) File", "spa spg srs", "a Thermo OMNIC file", _AS_TEXT),
@@ -31,12 +32,7 @@ _KINDS = (
     (rb"\x89PNG|\xff\xd8\xff|GIF8", "", "a picture", "give the file of numbers"),
     (rb"%PDF", "doc docx", "a PDF or Word document", "give the file of numbers"),
     (rb"Rar!|7z\xbc\xaf|.{257}ustar", "", "a RAR, 7z or tar archive", "unpack it"),
-    (
-        rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-        "",
-        "a workbook or archive",
-        "end its name in .xlsx, .xls or .zip",
-    ),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "", "a workbook or archive", _RENAME),
 )
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.limits import check_shape
+from phytospec.io.limits import check_shape, check_whole
 from phytospec.io.parsed import NoSpectraError, Parsed, refusing_damage
 from phytospec.io.quantities import quantity_named
-from phytospec.io.tables.signals import has_signals
-
-SIGNATURE = re.compile(r"^\s*##JCAMP.?DX\s*=", re.IGNORECASE | re.MULTILINE)
+from phytospec.io.tables.bands import unit_named
+from phytospec.io.tables.one_sample import has_signals
 
 _TABLE = re.compile(r"^##(XYDATA|XYPOINTS)\s*=([^\n]*)\n([^#]*)", re.IGNORECASE | re.MULTILINE)
 _NEEDED = re.compile(
@@ -53,8 +52,7 @@ def parse_jcamp(path: Path, lines: list[str]) -> Parsed:
         np.array_equal(b["x"], first["x"]) and b.get("yunits", "") == y_unit for b in blocks
     ):
         raise InputError(f"{path}: its blocks differ in axis or unit; export them one a file")
-    is_wavenumber = re.search(r"1/cm|cm\W*1|wavenumber", x_unit, re.IGNORECASE)
-    if not (is_wavenumber or re.search(r"nanom|microm|\b[nuµ]m\b", x_unit, re.IGNORECASE)):
+    if not (unit_named(x_unit) or re.search(r"nanom|microm|\b[uµ]m\b", x_unit, re.IGNORECASE)):
         raise InputError(f"{path}: its axis is in {x_unit!r}, not wavelengths or wavenumbers")
     titles = [block["name"] or f"row{n + 1}" for n, block in enumerate(blocks)]
     return Parsed(
@@ -63,10 +61,8 @@ def parse_jcamp(path: Path, lines: list[str]) -> Parsed:
         np.array([block["y"] for block in blocks]),
         first["x"],
         pd.DataFrame({"id": titles}) if blocks[1:] else None,
-        unit="cm-1" if is_wavenumber else "nm",
-        quantity=quantity_named(
-            [y_unit.replace(" ", "") if "/" in y_unit else y_unit], short_forms=True
-        ),
+        unit=unit_named(x_unit) or "nm",
+        quantity=quantity_named([y_unit.replace(" ", "") if "/" in y_unit else y_unit], True),
         usual_scale=100 if "%" in y_unit else None,
     )
 
@@ -92,11 +88,9 @@ def _read_block(path: Path, block: str, table: re.Match[str]) -> dict[str, Any]:
         header = [f"##{key}={text}" for key, text in labels.items()]
         rows = _REPEATED.sub(spelt_out, table[3]).splitlines()
         read = jcamp.read([*header, f"##{table[1]}={table[2].replace(' ', '').upper()}", *rows])
+    check_whole(path, len(read["y"]), n_points, "values")
     if len(read["y"]) != n_points or len(read["x"]) != n_points:
-        raise InputError(
-            f"{path}: holds {len(read['y']):,} values, but its header promises {n_points:,}; "
-            "the file is cut short or damaged"
-        )
+        raise InputError(f"{path}: does not hold the {n_points:,} values that it promises")
     if "Y-Check failed" in complaints.getvalue():
         raise InputError(f"{path}: a line does not start with the last one's value; it is damaged")
     return read | {"name": name}

@@ -9,14 +9,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.io import matlab
 
 from phytospec.errors import InputError
 from phytospec.io.formats.matlab_check import check_claims
 from phytospec.io.formats.variables import Variable, parse_variables
-from phytospec.io.limits import check_array, check_bytes, check_shape
+from phytospec.io.limits import ARRAY_BYTES, FILE_BYTES, VALUES
 from phytospec.io.options import ReadOptions
-from phytospec.io.parsed import NoSpectraError, Parsed, refusing_damage
-from phytospec.io.stored import Stored
+from phytospec.io.parsed import NoSpectraError, Parsed, Stored, refusing_damage
 
 _HDF5 = (b"MATLAB 7.3", b"\x89HDF")
 _TYPES = {"double": "f8", "single": "f4"} | {
@@ -24,24 +24,18 @@ _TYPES = {"double": "f8", "single": "f4"} | {
 }
 
 
-def is_matlab(path: Path, content: bytes) -> bool:
-    """Say whether this is a MATLAB file. Version 4 has no mark."""
-    is_named = path.suffix.lower() == ".mat" and b"\0" in content[:4]
-    return is_named or content.startswith((b"MATLAB 5", b"MATLAB 7.3"))
-
-
-def parse_matlab(path: Path, content: bytes, options: ReadOptions) -> Parsed:
+def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Read the spectra among the variables, which may lie in structs and cells."""
     variables: dict[str, Variable]
     with refusing_damage(path, f"MATLAB {'7.3 ' * content.startswith(_HDF5)}file"):
         if content.startswith(_HDF5):
             listed = _list_hdf5(path)
-            check_bytes(path, sum(max(its.n_bytes, 8 * its.size) for its in listed.values()))
+            FILE_BYTES.check(path, sum(max(its.n_bytes, 8 * its.size) for its in listed.values()))
             held = {name: its.load() for name, its in listed.items() if not name.startswith("#")}
         else:
             for _, shape, kind in _listed(BytesIO(content)):
-                check_shape(path, math.prod(shape) if kind in _TYPES else 0, 1)
-            held = _load(content, partial(check_bytes, path))
+                VALUES.check(path, math.prod(shape) if kind in _TYPES else 0)
+            held = _load(content, partial(FILE_BYTES.check, path))
         variables = dict(_flattened(held))
     try:
         return parse_variables(path, "MATLAB file", variables, options)
@@ -57,12 +51,12 @@ def list_mat(path: Path) -> dict[str, Stored]:
         return {name: its for name, its in _list_hdf5(path).items() if not name.startswith("#")}
     if not b"MATLAB".startswith(mark[:6]):
         return {}  # text, or version 4, which has only matrices
-    check_array(path, path.stat().st_size)
+    ARRAY_BYTES.check(path, path.stat().st_size)
     with path.open("rb") as file:
         listed = _listed(file)
 
     def load(*names: str) -> dict[str, NDArray]:
-        return dict(_flattened(_load(path.read_bytes(), partial(check_array, path), names)))
+        return dict(_flattened(_load(path.read_bytes(), partial(ARRAY_BYTES.check, path), names)))
 
     def load_real(name: str) -> NDArray:
         if name not in (found := load(name)):
@@ -83,8 +77,6 @@ def list_mat(path: Path) -> dict[str, Stored]:
 
 def _listed(file: BinaryIO) -> list[tuple[str, tuple[int, ...], str]]:
     """Return each variable's name, shape and class, up to version 7."""
-    from scipy.io import matlab
-
     try:
         return matlab.whosmat(file)
     except TypeError:
@@ -96,11 +88,9 @@ def _listed(file: BinaryIO) -> list[tuple[str, tuple[int, ...], str]]:
 def _load(
     content: bytes, check_size: Callable[[int], None], names: tuple[str, ...] | None = None
 ) -> dict[str, Any]:
-    from scipy.io import loadmat
-
     if content.startswith(b"MATLAB"):
         check_claims(content, check_size)
-    held = loadmat(BytesIO(content), variable_names=names)
+    held = matlab.loadmat(BytesIO(content), variable_names=names)
     return {name: value for name, value in held.items() if not name.startswith(("__", "None"))}
 
 
@@ -123,15 +113,16 @@ def _list_hdf5(path: Path) -> dict[str, Stored]:
         with h5py.File(path) as file:
             values = value(file[name])
             if h5py.check_ref_dtype(values.dtype):
-                check_bytes(path, sum(getattr(file[cell], "nbytes", 0) for cell in values.flat))
+                FILE_BYTES.check(
+                    path, sum(getattr(file[cell], "nbytes", 0) for cell in values.flat)
+                )
                 return np.frompyfunc(lambda cell: value(file[cell]), 1, 1)(values)
             return values
 
     def describe(name: str, item: Any) -> None:
         if is_own(item):
-            found[name.replace("/", ".")] = Stored(
-                item.shape[::-1], item.dtype, partial(load, name)
-            )
+            stored = Stored(item.shape[::-1], item.dtype, partial(load, name))
+            found[name.replace("/", ".")] = stored
 
     found: dict[str, Stored] = {}
     with h5py.File(path) as file:

@@ -47,9 +47,8 @@ def _check_matrix(data: memoryview, order: str) -> None:
         size = np.frombuffer(parts[1][1], f"{order}i4").prod(dtype=np.float64)
         is_sound &= size <= max(len(inner), 1)
     elif of_class < _FUNCTION:
-        is_sound &= not inner and n_plain >= 4 + 2 * (of_class == _SPARSE) + bool(
-            flags & _IS_COMPLEX
-        )
+        n_needed = 4 + 2 * (of_class == _SPARSE) + bool(flags & _IS_COMPLEX)
+        is_sound &= not inner and n_plain >= n_needed
     if not is_sound:
         raise ValueError("a variable is not of the type and size that it claims")
     for part in inner:

@@ -4,15 +4,16 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from brukeropus import read_opus
 
 from phytospec.errors import InputError
-from phytospec.io.limits import check_shape
+from phytospec.io.limits import check_shape, check_whole
+from phytospec.io.metadata import row_ids
 from phytospec.io.options import ReadOptions
-from phytospec.io.parsed import Parsed, numbered, refusing_damage
+from phytospec.io.parsed import Parsed, refusing_damage
 from phytospec.io.wording import named
 from phytospec.spectra import Quantity
 
-SIGNATURE = b"\n\n\xfe\xfe"
 # The first of these blocks that the file has is read. "sm" is the sample's single channel.
 _BLOCKS: dict[str, Quantity] = {
     "a": "absorbance",
@@ -25,20 +26,14 @@ _BLOCKS: dict[str, Quantity] = {
 }
 
 
-def parse_opus(path: Path, content: bytes, options: ReadOptions) -> Parsed:
+def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Read the result spectrum; where it was processed and saved again, the latest."""
-    from brukeropus import read_opus
-
     with refusing_damage(path, "OPUS file"):
         start, _, n_blocks = struct.unpack_from("<3i", content, 12)
         blocks = np.frombuffer(content, "<i4", 3 * n_blocks, start).reshape(-1, 3).astype(np.int64)
         # The library would fall back, without a word, on whichever blocks are whole.
-        if (blocks[:, 2] + 4 * blocks[:, 1]).max() > len(content) or 4 * blocks[
-            :, 1
-        ].sum() > 2 * len(content):
-            raise InputError(
-                f"{path}: the file is cut short; it holds less than its directory lists"
-            )
+        sizes, starts = 4 * blocks[:, 1], blocks[:, 2]
+        check_whole(path, len(content), max((starts + sizes).max(), sizes.sum() // 2))
         file = read_opus(str(path))
         held = {key.removesuffix("_c"): key for key in reversed(file.all_data_keys)}
         if not (keys := [key for key in _BLOCKS if key in held]):
@@ -56,7 +51,7 @@ def parse_opus(path: Path, content: bytes, options: ReadOptions) -> Parsed:
         "Bruker OPUS",
         values,
         block.x,
-        numbered(len(values)),
+        row_ids(len(values)).to_frame() if len(values) > 1 else None,
         unit="cm-1" if unit == "WN" else "nm",
         quantity=_BLOCKS[key],
         scale=1,

@@ -1,6 +1,5 @@
 """R's `.rds`, `.rda` and `.RData` files."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,24 +8,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rdata import conversion, parser
 
 from phytospec.io.formats.variables import Variable, parse_variables
-from phytospec.io.limits import check_bytes
+from phytospec.io.limits import FILE_BYTES
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed, refusing_damage
 
-SIGNATURE = re.compile(
-    rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n"
-)
 
-
-def parse_r_data(path: Path, content: bytes, options: ReadOptions) -> Parsed:
+def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Read the spectra among data frames, matrices, and lists or S4 objects of those."""
-    from rdata import conversion, parser
 
     def bounded(expand: Any, state: Any) -> Any:
         # R stores 1:n as three numbers, and the library spells it out as Python's integers.
-        check_bytes(path, 40 * int(state.value[0]))
+        FILE_BYTES.check(path, 40 * int(state.value[0]))
         return expand(state)
 
     expanders = {

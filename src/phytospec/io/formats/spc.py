@@ -1,15 +1,17 @@
-"""Galactic (GRAMS) SPC files, with one spectrum or many."""
+"""Galactic (GRAMS) SPC files of 1996 and later, with one spectrum or many."""
 
 import struct
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from spc_io.low_level.spc_raw import SpcRaw
 
 from phytospec.errors import InputError
 from phytospec.io.limits import check_shape
-from phytospec.io.options import AxisUnit
-from phytospec.io.parsed import Parsed, numbered, refusing_damage
+from phytospec.io.metadata import row_ids
+from phytospec.io.options import AxisUnit, ReadOptions
+from phytospec.io.parsed import Parsed, refusing_damage
 from phytospec.spectra import Quantity
 
 _UNITS: dict[int, AxisUnit | None] = {0: None, 1: "cm-1", 2: "nm", 3: "nm"}
@@ -23,15 +25,8 @@ _QUANTITIES: dict[int, Quantity] = {
 _LOG_OFFSET, _OWN_AXES = 248, 0x40
 
 
-def is_spc(path: Path, content: bytes) -> bool:
-    """Say whether this is the format of 1996 and later. One byte is all that marks it."""
-    return path.suffix.lower() == ".spc" and content[1:2] == b"K"
-
-
-def parse_spc(path: Path, content: bytes) -> Parsed:
+def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
     """Read every subfile. They have to share one axis."""
-    from spc_io.low_level.spc_raw import SpcRaw
-
     with refusing_damage(path, "SPC file"):
         flags, n_bands, first, last, n_spectra, x_type, y_type = struct.unpack_from(
             "<B3xIddIBB", content
@@ -56,7 +51,7 @@ def parse_spc(path: Path, content: bytes) -> Parsed:
         "Galactic SPC",
         values,
         axis,
-        numbered(len(values)),
+        row_ids(len(values)).to_frame() if len(values) > 1 else None,
         unit=_UNITS[x_type],
         quantity=_QUANTITIES.get(y_type),
     )

@@ -9,24 +9,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from phytospec.errors import InputError, suggestion
-from phytospec.io.limits import check_shape
-from phytospec.io.metadata import ROWS_NUMBERED, unused_name, with_ids
+from phytospec.errors import InputError
+from phytospec.io.limits import VALUES, check_shape
+from phytospec.io.metadata import ROWS_NUMBERED, choose_name, unused_name, with_ids
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed
 from phytospec.io.quantities import declared_in, quantity_named
 from phytospec.io.tables.bands import Bands, find_bands, is_even
-from phytospec.io.tables.frames import parse_frame
 from phytospec.io.tables.layout import roughness
+from phytospec.io.tables.parse import parse_frame
 from phytospec.io.wavelengths import AXIS_VARIABLE
 from phytospec.io.wording import named
 
 Variable: TypeAlias = NDArray[Any] | pd.DataFrame
+Tables: TypeAlias = dict[str, pd.DataFrame]
 
 _FEWEST_BANDS = 10
 _MOST_TRAITS = 50
-_AXIS_NAME = re.compile(f"axis|{AXIS_VARIABLE.pattern}", re.IGNORECASE)
+_AXIS_VARIABLE = re.compile(f"axis|{AXIS_VARIABLE.pattern}", re.IGNORECASE)
 
 
 def parse_variables(
@@ -34,20 +35,17 @@ def parse_variables(
 ) -> Parsed:
     """Read the largest matrix or table, with the variables that have a value for each sample."""
     for value in variables.values():
-        check_shape(path, value.size, 1)
-    tables = {
-        name: pd.DataFrame(
-            value.reshape(-1) if 1 in value.shape and isinstance(value, np.ndarray) else value
-        )
-        for name, value in variables.items()
-        if value.ndim <= 2
-    }
+        VALUES.check(path, value.size)
+    tables = {name: _as_table(value) for name, value in variables.items() if value.ndim <= 2}
     name = _choose(path, tables, options.sheet)
     table = tables.pop(name)
     # What lies in the same struct or list comes first.
     top = name.partition(".")[0]
     tables = dict(sorted(tables.items(), key=lambda other: other[0].partition(".")[0] != top))
-    parsed, meta = _spectra(path, kind, table, tables, options)
+    if parsed := _by_names(path, kind, table, tables, options):
+        meta = pd.DataFrame(index=range(len(parsed.values))) if parsed.meta is None else parsed.meta
+    else:
+        parsed, meta = _as_matrix(path, kind, table, tables, options)
     notes = [f"The spectra are the variable {name!r}.", *parsed.notes]
     if ROWS_NUMBERED in notes and len(meta) > 1:
         # Another variable may name the samples.
@@ -73,19 +71,22 @@ def parse_variables(
     )
 
 
-def _choose(path: Path, tables: dict[str, pd.DataFrame], asked: str | None) -> str:
+def _as_table(value: Variable) -> pd.DataFrame:
+    is_vector = isinstance(value, np.ndarray) and 1 in value.shape
+    return pd.DataFrame(value.reshape(-1) if is_vector else value)
+
+
+def _choose(path: Path, tables: Tables, asked: str | None) -> str:
     sizes = {
         name: numbers.size
         for name, table in tables.items()
         if max((numbers := table.select_dtypes("number")).shape) >= _FEWEST_BANDS
         and numbers.size
-        and not (table.shape[1] == 1 and _AXIS_NAME.search(name))
+        and not (table.shape[1] == 1 and _AXIS_VARIABLE.search(name))
     }
     if asked:
         within = [name for name in sizes if f".{asked}." in f".{name}."]
-        if not within:
-            hint = suggestion(asked, sizes) or f"; it has {named(sizes) or 'none'}"
-            raise InputError(f"{path}: has no matrix or table {asked!r}{hint}")
+        within = within or [choose_name("matrix or table", asked, sizes, path)]
         sizes = {name: sizes[name] for name in within}
     if not sizes:
         raise NoSpectraError(
@@ -102,9 +103,8 @@ def _choose(path: Path, tables: dict[str, pd.DataFrame], asked: str | None) -> s
 
     rivals = list(filter(is_rival, sizes))
     if len(rivals) > 1 and min(tables[largest].shape) == 1:
-        rivals = [
-            name for name in rivals if not is_even(tables[name].to_numpy(float).ravel())
-        ] or rivals
+        uneven = [name for name in rivals if not is_even(tables[name].to_numpy(float).ravel())]
+        rivals = uneven or rivals
     if len(rivals) > 1:
         raise InputError(
             f"{path}: the variables {named(rivals)} could all be spectra; choose with --sheet"
@@ -112,40 +112,32 @@ def _choose(path: Path, tables: dict[str, pd.DataFrame], asked: str | None) -> s
     return rivals[0]
 
 
-def _spectra(
-    path: Path,
-    kind: str,
-    table: pd.DataFrame,
-    others: dict[str, pd.DataFrame],
-    options: ReadOptions,
-) -> tuple[Parsed, pd.DataFrame]:
-    """Read a table by its names or else as a matrix. Returns too the metadata so far."""
-    has_names = [labels.dtype.kind not in "iu" for labels in table.axes]
-    parsed = None
-    if any(has_names) or options.meta_columns:
-        frame = table.rename(columns=str)
-        if has_names[0]:
-            frame = frame.reset_index(names=unused_name("column 1", frame))
-        try:
-            parsed = parse_frame(
-                path,
-                kind,
-                frame,
-                replace(options, wavelengths=None, layout=options.layout if has_names[1] else None),
-            )
-        except NoSpectraError:
-            if table.select_dtypes("number").shape != table.shape:
-                raise
-    if parsed:
-        meta = pd.DataFrame(index=range(len(parsed.values))) if parsed.meta is None else parsed.meta
-        if not parsed.has_wavelengths and (
-            bands := _find_axis(path, others, parsed.values.shape[1])
-        ):
-            parsed = replace(
-                parsed, wavelengths=bands.wavelengths, has_wavelengths=True, unit=bands.unit
-            )
-        return parsed, meta
+def _by_names(
+    path: Path, kind: str, table: pd.DataFrame, others: Tables, options: ReadOptions
+) -> Parsed | None:
+    """Read a table by the names of its rows or columns; None if they do not show its bands."""
+    has_rows, has_columns = (labels.dtype.kind not in "iu" for labels in table.axes)
+    if not (has_rows or has_columns or options.meta_columns):
+        return None
+    frame = table.rename(columns=str)
+    if has_rows:
+        frame = frame.reset_index(names=unused_name("column 1", frame))
+    options = replace(options, wavelengths=None, layout=options.layout if has_columns else None)
+    try:
+        parsed = parse_frame(path, kind, frame, options)
+    except NoSpectraError:
+        if table.select_dtypes("number").shape != table.shape:
+            raise
+        return None
+    if parsed.has_wavelengths or not (bands := _find_axis(path, others, parsed.values.shape[1])):
+        return parsed
+    return replace(parsed, wavelengths=bands.wavelengths, has_wavelengths=True, unit=bands.unit)
 
+
+def _as_matrix(
+    path: Path, kind: str, table: pd.DataFrame, others: Tables, options: ReadOptions
+) -> tuple[Parsed, pd.DataFrame]:
+    """Read a table as plain numbers. Returns too the samples' names, if its rows have any."""
     if _runs_down(path, table, others, options):
         table = table.T
     values = table.to_numpy(np.float64, copy=True)
@@ -157,17 +149,15 @@ def _spectra(
     meta = pd.DataFrame(index=range(len(values)))
     if table.index.dtype.kind not in "iu":
         meta["column 1"] = table.index.astype(str)
-    axis = bands.wavelengths if bands else np.arange(1.0, values.shape[1] + 1)
-    return Parsed(path, kind, values, axis, None, bool(bands), bands.unit if bands else None), meta
+    bands = (bands or Bands.numbered(values.shape[1]))._replace(prefix="")
+    return bands.parsed(path, kind, values, None, []), meta
 
 
-def _runs_down(
-    path: Path, table: pd.DataFrame, others: dict[str, pd.DataFrame], options: ReadOptions
-) -> bool:
+def _runs_down(path: Path, table: pd.DataFrame, others: Tables, options: ReadOptions) -> bool:
     """Say whether a matrix has a sample a column."""
     if options.layout or table.shape[1] == 1:
         return options.layout != "rows"
-    titled = {name: other for name, other in others.items() if _AXIS_NAME.search(name)}
+    titled = {name: other for name, other in others.items() if _AXIS_VARIABLE.search(name)}
     down, across = (bool(_find_axis(path, titled, length)) for length in table.shape)
     if down != across:
         return down
@@ -192,10 +182,12 @@ def _runs_down(
     )
 
 
-def _find_axis(path: Path, others: dict[str, pd.DataFrame], n_bands: int) -> Bands | None:
+def _find_axis(path: Path, others: Tables, n_bands: int) -> Bands | None:
     found = (
         _axis(path, other.iloc[:, 0], name)
-        for name, other in sorted(others.items(), key=lambda pair: not _AXIS_NAME.search(pair[0]))
+        for name, other in sorted(
+            others.items(), key=lambda pair: not _AXIS_VARIABLE.search(pair[0])
+        )
         if other.shape == (n_bands, 1)
     )
     return next(filter(None, found), None)
@@ -203,7 +195,7 @@ def _find_axis(path: Path, others: dict[str, pd.DataFrame], n_bands: int) -> Ban
 
 def _axis(path: Path, vector: pd.Series, name: str) -> Bands | None:
     """Return a vector's wavelengths, if it has the name of an axis or is as steady as one."""
-    is_named = bool(_AXIS_NAME.search(name))
+    is_named = bool(_AXIS_VARIABLE.search(name))
     if not (is_named or is_even(pd.to_numeric(vector, errors="coerce").to_numpy(np.float64))):
         return None
     texts = [f"{cell:.12g}" if isinstance(cell, float) else str(cell) for cell in vector.tolist()]
@@ -216,11 +208,9 @@ def _axis(path: Path, vector: pd.Series, name: str) -> Bands | None:
 def _beside(meta: pd.DataFrame, title: str, other: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Add a variable's columns by position, unless it names the samples in another order."""
     texts = [other.index, *(column for _, column in other.items() if column.dtype.kind not in "fb")]
-    for _, own in meta.iloc[:, :1].astype(str).items():
-        if any(
-            set(names := list(map(str, text))) == set(own) and names != own.tolist()
-            for text in texts
-        ):
+    listed = [list(map(str, text)) for text in texts]
+    for own in meta.iloc[:, :1].astype(str).to_numpy().T.tolist():
+        if any(set(names) == set(own) and names != own for names in listed):
             notes.append(
                 f"The variable {title!r} has the samples in another order, and is not read."
             )
@@ -233,10 +223,7 @@ def _beside(meta: pd.DataFrame, title: str, other: pd.DataFrame, notes: list[str
         cells = column.to_numpy()
         if "id" in meta and list(map(str, cells)) == meta["id"].tolist():
             continue
-        cells = (
-            cells.astype(cells.dtype.newbyteorder("="))
-            if cells.dtype.kind in "fiu"
-            else pd.array(cells, "str")
-        )
+        is_number = cells.dtype.kind in "fiu"
+        cells = cells.astype(cells.dtype.newbyteorder("=")) if is_number else pd.array(cells, "str")
         meta = meta.assign(**{unused_name(str(label), meta): cells})
     return meta

@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phytospec.io.numerals import Notation
 from phytospec.io.options import AxisUnit
-from phytospec.io.parsed import TwoSetsError
+from phytospec.io.parsed import Parsed, TwoSetsError
+from phytospec.io.quantities import declared_in, quantity_named
 from phytospec.io.wavelengths import LONGEST_BARE_NM, to_nanometres
 
 MIN_BANDS = 3
@@ -46,6 +48,26 @@ class Bands(NamedTuple):
     has_wavelengths: bool
     prefix: str = ""
     unit: AxisUnit | None = None
+
+    @classmethod
+    def numbered(cls, n_bands: int) -> Self:
+        """Bands that have no names."""
+        return cls(np.arange(n_bands), np.arange(1.0, n_bands + 1), False)
+
+    def parsed(self, path: Path, kind: str, values: NDArray, meta: Any, notes: list[str]) -> Parsed:
+        """Spectra on these bands, with any quantity that their prefix or the metadata name."""
+        return Parsed(
+            path,
+            kind,
+            values,
+            self.wavelengths,
+            meta,
+            self.has_wavelengths,
+            self.unit,
+            quantity=quantity_named([self.prefix], short_forms=True),
+            declared=() if meta is None else declared_in(meta),
+            notes=notes,
+        )
 
 
 def unit_named(text: str) -> AxisUnit | None:
@@ -143,12 +165,8 @@ def _as_axis(members: list[tuple[int, float]], prefix: str, unit: str) -> Bands 
     starts_low = is_even(numbers) and (numbers.max() > 350 or not is_whole)
     if is_whole and numbers.min() < _NM_RANGE[0]:
         if is_count and (numbers.min() < 100 or not starts_low):
-            is_numbered = _NUMBERED.fullmatch(prefix)
-            return (
-                Bands(positions, numbers + (numbers[0] == 0), False, prefix)
-                if is_numbered
-                else None
-            )
+            numbered = Bands(positions, numbers + (numbers[0] == 0), False, prefix)
+            return numbered if _NUMBERED.fullmatch(prefix) else None
         if numbers.max() < 100:
             return None
     if numbers.min() <= 0:

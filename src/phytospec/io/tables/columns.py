@@ -8,15 +8,12 @@ import numpy as np
 
 from phytospec.errors import InputError
 from phytospec.io.metadata import id_rank, stem, text_table
-from phytospec.io.numerals import Notation
-from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
 from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, is_same_axis, split_name
-from phytospec.io.tables.cells import Row, Sheet
 from phytospec.io.tables.layout import BandColumn, is_band_name
-from phytospec.io.tables.parts import SUMMARY, note_left_out, read_numbers, with_metadata
-from phytospec.io.tables.signals import scan_column
+from phytospec.io.tables.one_sample import scan_column, spreads_among
+from phytospec.io.tables.sheet import SUMMARY, Row, Sheet
 from phytospec.io.wording import named
 from phytospec.spectra import Quantity
 
@@ -25,39 +22,35 @@ _ABOUT_AXIS = re.compile(r"\W*x[\W_]*(?:unit|axis)", re.IGNORECASE)
 _BLOCK_TITLE = re.compile(r"(?:\w+(?:ance|ion)|scope|counts)\s*(?:[\[(].*)?", re.IGNORECASE)
 
 
-def parse_columns(
-    sheet: Sheet, layout: BandColumn, notation: Notation, options: ReadOptions
-) -> Parsed:
+def parse_columns(sheet: Sheet, layout: BandColumn) -> Parsed:
     """Read the columns as spectra and the rows above the first band as metadata."""
     axis = layout.column
     width = max(len(row.trimmed()) for row in sheet.head[layout.position :])
-    header, fields = _rows_above(sheet, layout, width, notation)
+    header, fields = _rows_above(sheet, layout, width)
     names = header.trimmed() if header else []
     names += [""] * (width - len(names))
-    columns = _sample_columns(sheet, layout, names, notation)
+    columns = _sample_columns(sheet, layout, names)
+    columns = np.delete(columns, spreads_among([names[column] for column in columns])).tolist()
     above = sheet.head[: layout.position]
     quantity = None
-    if scan := scan_column([names[column] for column in columns], options.quantity):
+    if scan := scan_column([names[column] for column in columns], sheet.options.quantity):
         columns, quantity = [columns[scan[0]]], scan[1]
     band_rows: list[Row] = []
-    notes: list[str] = []
-    rows = _band_lines(sheet, layout, notation, band_rows, notes)
-    values = read_numbers(sheet, rows, columns, names, notation).T
+    values = sheet.read(_band_lines(sheet, layout, band_rows), columns, names)[0].T
     axis_titles = [row.cell(axis) for row in above if AXIS_NAME.fullmatch(row.cell(axis))]
     axis_titles += [" ".join(row.cells) for row in above if _ABOUT_AXIS.match(row.cell(0))]
-    bands = _bands(sheet, band_rows, " ".join(axis_titles), notation)
+    bands = _bands(sheet, band_rows, " ".join(axis_titles))
     values = np.ascontiguousarray(values[:, bands.positions])
     read = {axis, *columns}
     if unread := [name for n, name in enumerate(names) if name and n not in read]:
-        notes.append(f"Columns not read as spectra: {named(unread)}.")
+        sheet.notes.append(f"Columns not read as spectra: {named(unread)}.")
 
     titles = [names[column] for column in columns]
     preamble = "\n".join(" ".join(row.trimmed())[:200] for row in above if row is not header)
     declared = _declared(preamble, len(columns), sheet)
-    usual = quantity_named(titles, short_forms=len(set(titles)) == 1)
     usual = (
-        usual
-        or (quantity_named([sheet.path.name]) if len(columns) == 1 else None)
+        quantity_named(titles, short_forms=len(set(titles)) == 1)
+        or (len(columns) == 1 and quantity_named([sheet.path.name]))
         or quantity_named([preamble])
     )
     # ViewSpec names its column after the measurement, which is a better id than the file name.
@@ -65,39 +58,25 @@ def parse_columns(
         about = [row.cell(columns[0]) for row in above if quantity] + titles
         about += [line for line in preamble.splitlines() if quantity_named([line])]
         has_percent = any("%" in text or "percent" in text.lower() for text in about)
-        return Parsed(
-            sheet.path,
-            "table of one sample",
-            values,
-            bands.wavelengths,
-            has_wavelengths=bands.has_wavelengths,
-            unit=bands.unit,
-            quantity=quantity,
-            declared=declared,
-            usual_quantity=usual,
-            usual_scale=100 if has_percent and (quantity or usual) else None,
-            notes=notes,
+        scale = 100 if has_percent and (quantity or usual) else None
+        parsed = bands.parsed(sheet.path, "table of one sample", values, None, sheet.notes)
+        return replace(
+            parsed, quantity=quantity, declared=declared, usual_quantity=usual, usual_scale=scale
         )
     # Where each sample has its own wavelength column, its name stands above that.
     lefts = [fields[0].cell(column - 1) for column in columns] if fields else []
     if len(set(titles)) == 1 and lefts and all(lefts) and not fields[0].cell(columns[0]):
         titles, fields = lefts, fields[1:]
-    table = text_table(
-        ["id", *(row.cell(axis) for row in fields)],
-        [
-            [stem(title), *(row.cell(n) for row in fields)]
-            for title, n in zip(titles, columns, strict=True)
-        ],
-    )
-    parsed = with_metadata(
-        sheet, "samples in columns", values, bands, table, notation, options.id_column, notes
-    )
+    cells = [
+        [stem(title), *(row.cell(n) for row in fields)]
+        for title, n in zip(titles, columns, strict=True)
+    ]
+    table = text_table(["id", *(row.cell(axis) for row in fields)], cells)
+    parsed = sheet.parsed("samples in columns", values, bands, table)
     return replace(parsed, usual_quantity=parsed.usual_quantity or usual)
 
 
-def _band_lines(
-    sheet: Sheet, layout: BandColumn, notation: Notation, band_rows: list[Row], notes: list[str]
-) -> Iterator[Row]:
+def _band_lines(sheet: Sheet, layout: BandColumn, band_rows: list[Row]) -> Iterator[Row]:
     """Yield the rows of bands, keep their names in `band_rows`, and note what lies between."""
     above = [row.trimmed() for row in sheet.head[: layout.position]]
     passed_over: list[Row] = []
@@ -106,12 +85,15 @@ def _band_lines(
         name = row.cell(layout.column)
         if new_title and not row.is_remark() and row.trimmed() in above:
             # The same header under the title of another quantity or unit.
-            notes.append(f"Only the first block is read; another starts at line {new_title.line}.")
+            line = new_title.line
+            sheet.notes.append(f"Only the first block is read; another starts at line {line}.")
             passed_over = passed_over[: passed_over.index(new_title)]
             break
         is_title = _BLOCK_TITLE.fullmatch(name)
         is_apart = bool(band_rows) and row.line > band_rows[-1].line + 1
-        is_band = is_band_name(name, notation) if is_apart else split_name(name, notation)
+        is_band = (
+            is_band_name(name, sheet.notation) if is_apart else split_name(name, sheet.notation)
+        )
         if is_band and not is_title:
             if footer:
                 raise InputError(_no_wavelength(sheet, footer, layout))
@@ -128,7 +110,7 @@ def _band_lines(
             footer = footer or row
         else:
             raise InputError(_no_wavelength(sheet, row, layout))
-    notes += note_left_out(passed_over)
+    sheet.note_left_out(passed_over)
 
 
 def _no_wavelength(sheet: Sheet, row: Row, layout: BandColumn) -> str:
@@ -147,9 +129,7 @@ def _declared(preamble: str, n_columns: int, sheet: Sheet) -> tuple[Quantity, ..
     return tuple(_CODES.get(code) or quantity_named([code]) or "unknown" for code in codes)
 
 
-def _rows_above(
-    sheet: Sheet, layout: BandColumn, width: int, notation: Notation
-) -> tuple[Row | None, list[Row]]:
+def _rows_above(sheet: Sheet, layout: BandColumn, width: int) -> tuple[Row | None, list[Row]]:
     """Return the row that names the samples, and the rows of metadata."""
     axis, rows = layout.column, []
     for row in sheet.head[: layout.position]:
@@ -164,43 +144,29 @@ def _rows_above(
         is_doubtful = len(set(names)) < len(names) or len(names) < width - 1
         return is_doubtful, not AXIS_NAME.fullmatch(title), id_rank(title) is None
 
-    if (
-        rows
-        and notation.number(rows[-1].cell(axis)) is not None
-        and re.fullmatch(r"\d[.,]\d{3,}\S*", rows[-1].cell(axis + 1))
-    ):
-        raise InputError(f"{sheet.place(rows[-1])}: the wavelength is missing")
+    for last in rows[-1:]:
+        is_value = re.fullmatch(r"\d[.,]\d{3,}\S*", last.cell(axis + 1))
+        if is_value and sheet.number(last.cell(axis)) is not None:
+            raise InputError(f"{sheet.place(last)}: the wavelength is missing")
     header = min(rows, key=rank, default=None)
-    return header, [
-        row for row in rows if row is not header and notation.number(row.cell(axis)) is None
-    ]
+    fields = [row for row in rows if row is not header and sheet.number(row.cell(axis)) is None]
+    return header, fields
 
 
-def _sample_columns(
-    sheet: Sheet, layout: BandColumn, names: Sequence[str], notation: Notation
-) -> list[int]:
+def _sample_columns(sheet: Sheet, layout: BandColumn, names: Sequence[str]) -> list[int]:
     """Return the columns of spectra: not remarks, row numbers or repeats of the wavelengths."""
     rows = [row for row in sheet.head[layout.position :][:8] if not row.is_remark()]
     axis = [row.cell(layout.column) for row in rows]
-    bands = np.array([notation.number(name) for name in axis], dtype=float)
+    bands = np.array([sheet.number(name) for name in axis], dtype=float)
     columns = []
     for column, name in enumerate(names):
         cells = [row.cell(column) for row in rows]
-        numbers = [notation.number(cell) for cell in cells]
+        numbers = [sheet.number(cell) for cell in cells]
         is_count = numbers[0] in (0, 1) and numbers == [numbers[0] + n for n in range(len(rows))]
-        is_axis = (
-            AXIS_NAME.fullmatch(name)
-            and name != layout.title
-            and is_same_axis(np.array(numbers, dtype=float), bands)
-        )
-        if (
-            cells == axis
-            or numbers == bands.tolist()
-            or is_axis
-            or is_count
-            or set(numbers) == {None}
-            or not (name or any(cells))
-        ):
+        is_titled = AXIS_NAME.fullmatch(name) and name != layout.title
+        is_axis = cells == axis or numbers == bands.tolist()
+        is_axis |= bool(is_titled) and is_same_axis(np.array(numbers, dtype=float), bands)
+        if is_axis or is_count or set(numbers) == {None} or not (name or any(cells)):
             continue
         if name == layout.title != "":
             raise InputError(
@@ -213,8 +179,8 @@ def _sample_columns(
     return columns
 
 
-def _bands(sheet: Sheet, rows: list[Row], title: str, notation: Notation) -> Bands:
-    bands = find_bands([row.cells[0] for row in rows], notation, str(sheet.path), axis=title)
+def _bands(sheet: Sheet, rows: list[Row], title: str) -> Bands:
+    bands = find_bands([row.cells[0] for row in rows], sheet.notation, str(sheet.path), axis=title)
     if bands is None:
         raise InputError(f"{sheet.path}: the wavelengths are out of order or out of range")
     if strays := set(range(len(rows))) - set(bands.positions.tolist()):

@@ -8,10 +8,9 @@ import numpy as np
 from phytospec.errors import InputError
 from phytospec.io.metadata import id_rank
 from phytospec.io.numerals import Notation
-from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
 from phytospec.io.tables.bands import AXIS_NAME, Bands, find_bands, is_even, split_name
-from phytospec.io.tables.cells import Sheet
+from phytospec.io.tables.sheet import Sheet
 
 _MOST_LEADING_COLUMNS = 4
 _SURELY_A_HEADER = 20
@@ -36,18 +35,19 @@ class BandColumn(NamedTuple):
     has_wavelengths: bool
 
 
-def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandRow | BandColumn:
+def find_layout(sheet: Sheet) -> BandRow | BandColumn:
     """Find the row or column that names the bands."""
-    down = None if options.layout == "rows" else _band_column(sheet, notation)
+    options = sheet.options
+    down = None if options.layout == "rows" else _band_column(sheet)
     across = None
     if options.layout != "columns" and not options.no_header:
         stop = down.position + 1 if down else len(sheet.head)
-        across = _band_row(sheet, notation, options.band_prefix, stop)
+        across = _band_row(sheet, stop)
     if down and across:
-        return _settle(sheet, notation, across, down)
+        return _settle(sheet, across, down)
     if across:
         return across
-    if down and not _is_lab_sheet(sheet, down, notation):
+    if down and not _is_lab_sheet(sheet, down):
         return down
     prefix = "" if options.band_prefix is None else f" that start with {options.band_prefix!r}"
     raise NoSpectraError(
@@ -57,80 +57,73 @@ def find_layout(sheet: Sheet, notation: Notation, options: ReadOptions) -> BandR
     )
 
 
-def _band_row(sheet: Sheet, notation: Notation, prefix: str | None, stop: int) -> BandRow | None:
+def _band_row(sheet: Sheet, stop: int) -> BandRow | None:
     def bands_in(position: int) -> Bands | None:
         row = sheet.head[position]
-        bands = find_bands(row.cells, notation, sheet.place(row), prefix)
-        return bands if bands and not _is_data(sheet, position, bands, notation) else None
+        bands = find_bands(row.cells, sheet.notation, sheet.place(row), sheet.options.band_prefix)
+        return bands if bands and not _is_data(sheet, position, bands) else None
 
     for position in range(stop):
-        if bands := bands_in(position):
-            # A row of band numbers may stand above the row of their wavelengths.
-            below = (
-                None if bands.has_wavelengths or position + 1 == stop else bands_in(position + 1)
-            )
-            is_same_axis = below and np.array_equal(below.positions, bands.positions)
-            if below and is_same_axis:
-                corner, numbers = sheet.head[position + 1].cell(0), below.wavelengths
-                is_no_sample = numbers.min() > 150 or corner in ("", sheet.head[position].cell(0))
-                if AXIS_NAME.fullmatch(corner) or (is_even(numbers) and is_no_sample):
-                    return BandRow(position + 1, below)
-            return BandRow(position, bands)
+        if not (bands := bands_in(position)):
+            continue
+        # A row of band numbers may stand above the row of their wavelengths.
+        below = None if bands.has_wavelengths or position + 1 == stop else bands_in(position + 1)
+        if below and np.array_equal(below.positions, bands.positions):
+            corner, numbers = sheet.head[position + 1].cell(0), below.wavelengths
+            is_no_sample = numbers.min() > 150 or corner in ("", sheet.head[position].cell(0))
+            if AXIS_NAME.fullmatch(corner) or (is_even(numbers) and is_no_sample):
+                return BandRow(position + 1, below)
+        return BandRow(position, bands)
     return None
 
 
-def _is_data(sheet: Sheet, position: int, bands: Bands, notation: Notation) -> bool:
+def _is_data(sheet: Sheet, position: int, bands: Bands) -> bool:
     """Say whether some rising numbers are only values, under a header of another kind or none."""
     n_bands = len(bands.positions)
     if bands.has_wavelengths and not bands.prefix and bands.wavelengths.max() < 100:
         # Micrometres, unless the rows beside them look the same.
-        for row in sheet.head[max(position - 1, 0) : position + 2]:
-            other = np.array([notation.number(row.cell(n)) for n in bands.positions], dtype=float)
-            ratios = other / bands.wavelengths
-            if (ratios != 1).any() and 0.5 < ratios.min() <= ratios.max() < min(
-                2, 1.3 * ratios.min()
-            ):
+        beside = sheet.block(sheet.head[max(position - 1, 0) : position + 2], bands.positions)
+        for ratios in beside / bands.wavelengths:
+            low, high = ratios.min(), ratios.max()
+            if (ratios != 1).any() and low > 0.5 and high < min(2, 1.3 * low):
                 return True
-    if (
-        bands.prefix
-        or n_bands >= _SURELY_A_HEADER
-        or id_rank(sheet.head[position].cell(0)) is not None
-    ):
+    has_id_title = id_rank(sheet.head[position].cell(0)) is not None
+    if bands.prefix or n_bands >= _SURELY_A_HEADER or has_id_title:
         return False
     return any(sum(map(bool, row.trimmed())) >= n_bands for row in sheet.head[:position])
 
 
-def _band_column(sheet: Sheet, notation: Notation) -> BandColumn | None:
+def _band_column(sheet: Sheet) -> BandColumn | None:
     last = len(sheet.head[-1].trimmed()) - 1 if sheet.head else 0
     columns = sorted({*range(_MOST_LEADING_COLUMNS), last})
-    candidates = [found for column in columns if (found := _axis_in(sheet, column, notation))]
-    return min(candidates)[1] if candidates else None
+    candidates = filter(None, (_axis_in(sheet, column) for column in columns))
+    return min(
+        candidates, key=lambda its: (not its.has_wavelengths, not its.title, its), default=None
+    )
 
 
-def _axis_in(sheet: Sheet, column: int, notation: Notation) -> tuple[int, BandColumn] | None:
-    """Return a column that could name the bands, after its rank: lower is more likely."""
+def _axis_in(sheet: Sheet, column: int) -> BandColumn | None:
+    """Return the column if it could name the bands."""
     names = ["" if row.is_remark() else row.cell(column) for row in sheet.head]
-    start = next((n for n, name in enumerate(names) if is_band_name(name, notation)), None)
+    start = next((n for n, name in enumerate(names) if is_band_name(name, sheet.notation)), None)
     if start is None:
         return None
     title = next((name for name in reversed(names[:start]) if AXIS_NAME.fullmatch(name)), "")
     # An untitled axis is the first column that holds anything.
     if not title and any(row.cell(left) for row in sheet.head[start:] for left in range(column)):
         return None
-    bands = find_bands(names[start:], notation, str(sheet.path), axis=title)
+    bands = find_bands(names[start:], sheet.notation, str(sheet.path), axis=title)
     if not bands or len(bands.positions) < 0.8 * sum(map(bool, names[start:])):
         return None
     if not (bands.has_wavelengths or bands.prefix or title):
         return None
-    return 2 * (not bands.has_wavelengths) + (not title), BandColumn(
-        start, column, title, bands.has_wavelengths
-    )
+    return BandColumn(start, column, title, bands.has_wavelengths)
 
 
-def _is_lab_sheet(sheet: Sheet, down: BandColumn, notation: Notation) -> bool:
+def _is_lab_sheet(sheet: Sheet, down: BandColumn) -> bool:
     """Say whether a column such as 201, 202, 203 is titled as ids, in a short or wordy table."""
     above = sheet.head[down.position - 1].cell(down.column) if down.position else ""
-    has_words = any(notation.number(cell) is None for cell in sheet.head[down.position].cells[1:])
+    has_words = any(sheet.number(cell) is None for cell in sheet.head[down.position].cells[1:])
     return not down.title and (sheet.is_short or has_words) and bool(_ID_TITLE.fullmatch(above))
 
 
@@ -144,24 +137,15 @@ def is_band_name(name: str, notation: Notation) -> bool:
     return bool(is_axis_prefix and (not suffix or AXIS_NAME.fullmatch(suffix.lstrip("(["))))
 
 
-def _settle(
-    sheet: Sheet, notation: Notation, across: BandRow, down: BandColumn
-) -> BandRow | BandColumn:
+def _settle(sheet: Sheet, across: BandRow, down: BandColumn) -> BandRow | BandColumn:
     """Choose where both axes could be bands, as when samples are numbered 1001, 1002, ..."""
-    columns, start = across.bands.positions[:50], max(across.position + 1, down.position)
-    block = np.array(
-        [[notation.number(row.cell(n)) for n in columns] for row in sheet.head[start:][:50]],
-        dtype=float,
-    )
+    start = max(across.position + 1, down.position)
+    block = sheet.block(sheet.head[start:][:50], across.bands.positions[:50])
     # A spectrum is smoother from band to band than from sample to sample.
     along_rows, along_columns = (roughness(block, axis) for axis in (1, 0))
     is_wide = sheet.is_short and len(across.bands.positions) > len(sheet.head)
-    is_likelier = (
-        down.has_wavelengths
-        and not across.bands.has_wavelengths
-        and not across.bands.prefix.endswith("band")
-    )
-    if down.title or is_likelier:
+    is_numbered = not across.bands.has_wavelengths and not across.bands.prefix.endswith("band")
+    if down.title or (down.has_wavelengths and is_numbered):
         return across if along_rows < along_columns / 10 and (is_wide or not down.title) else down
     if across.position < down.position:
         is_count = np.median(np.diff(across.bands.wavelengths)) == 1

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -14,12 +13,12 @@ from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed
 from phytospec.io.tables.bands import MIN_BANDS, Bands
-from phytospec.io.tables.cells import Row, Sheet
-from phytospec.io.tables.parts import read_numbers, with_metadata
+from phytospec.io.tables.sheet import Row, Sheet
 
 
-def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Parsed:
+def parse_unnamed(sheet: Sheet) -> Parsed:
     """Read every column of numbers as values, but for `meta_columns`, and the rest as metadata."""
+    options = sheet.options
     width = max((len(row.trimmed()) for row in sheet.head), default=0)
 
     def is_in_table(row: Row) -> bool:
@@ -28,18 +27,18 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
     head = [row for row in sheet.head if is_in_table(row)]
     head = list(dropwhile(lambda row: 2 * len(row.cells) < width, head))  # a preamble
     body = head[1:] or head
-    columns = [n for n in range(width) if _is_numbers([row.cell(n) for row in body], notation)]
+    columns = [
+        n for n in range(width) if _is_numbers([row.cell(n) for row in body], sheet.notation)
+    ]
     if not columns:
         raise NoSpectraError(f"{sheet.path}: has no column of numbers")
     # A band that is empty throughout still has its place.
     columns += [n for n in range(columns[0], columns[-1]) if not any(row.cell(n) for row in head)]
     columns.sort()
-    firsts = [notation.number(head[0].cell(column)) for column in columns]
+    firsts = [sheet.number(head[0].cell(column)) for column in columns]
     # pandas heads the columns that have no names with 0, 1, 2, ...
-    is_count = (
-        any(firsts == list(range(n, n + len(firsts))) for n in (0, 1))
-        and head[0].cell(columns[0]).isdigit()
-    )
+    is_count = any(firsts == list(range(n, n + len(firsts))) for n in (0, 1))
+    is_count &= head[0].cell(columns[0]).isdigit()
     has_header = not options.no_header and (None in firsts or is_count)
     titles = [head[0].cell(n) if has_header else "" for n in range(width)]
     if has_header and not titles[0] and any(titles):
@@ -56,28 +55,20 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
     if len(columns) != options.precedent.get("n_bands"):
         columns = sorted(set(columns) - {(n - (n > 0)) % width for n in options.meta_columns})
     others = sorted(set(range(width)) - set(columns))
-    other_cells: list[list[str]] = []
-
-    def rows() -> Iterator[Row]:
-        for row in filter(is_in_table, sheet.rows_from(sheet.head.index(head[0]) + has_header)):
-            other_cells.append([row.cell(column) for column in others])
-            yield row
-
-    values = read_numbers(sheet, rows(), columns, names, notation) if columns else np.empty((0, 0))
+    too_few = NoSpectraError(f"{sheet.path}: has fewer than {MIN_BANDS} values a sample")
+    if not columns:
+        raise too_few
+    rows = filter(is_in_table, sheet.rows_from(sheet.head.index(head[0]) + has_header))
+    values, table = sheet.read(rows, columns, names, others)
     layout = options.layout or _likely_layout(values.shape, options)
     if layout == "columns":
         values = np.ascontiguousarray(values.T)
         table = text_table(["id"], [[titles[n] if has_header else names[n]] for n in columns])
-    else:
-        table = text_table([names[n] for n in others], other_cells)
     n_spectra, n_bands = values.shape
     if not n_spectra or n_bands < MIN_BANDS:
-        raise NoSpectraError(f"{sheet.path}: has fewer than {MIN_BANDS} values a sample")
-    bands = Bands(np.arange(n_bands), np.arange(1.0, n_bands + 1), False)
+        raise too_few
     is_alone = n_spectra == 1 and (layout == "columns" or not others)
-    parsed = with_metadata(
-        sheet, "no band names", values, bands, table, notation, options.id_column, []
-    )
+    parsed = sheet.parsed("no band names", values, Bands.numbered(n_bands), table)
     reading = {
         "layout": layout,
         "no_header": options.no_header,
@@ -90,10 +81,8 @@ def parse_unnamed(sheet: Sheet, notation: Notation, options: ReadOptions) -> Par
 
 def _is_numbers(cells: list[str], notation: Notation) -> bool:
     """Say whether most cells are numbers. A word among them is then an error, not a label."""
-    return (
-        any(cells)
-        and sum(notation.number(cell) is None for cell in cells[:20]) < min(len(cells), 20) / 2
-    )
+    n_words = sum(notation.number(cell) is None for cell in cells[:20])
+    return any(cells) and n_words < min(len(cells), 20) / 2
 
 
 def _likely_layout(shape: tuple[int, ...], options: ReadOptions) -> str:

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from phytospec.case import Case
-from phytospec.datasets.cases import cases_of, choose_name
+from phytospec.datasets.cases import cases_of
 from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.load import dataset_of, load_dataset
 from phytospec.errors import InputError
 from phytospec.evaluation.evaluator import Trial, evaluate
 from phytospec.evaluation.methods import Method
+from phytospec.io.metadata import choose_name
 from phytospec.io.wording import named
 from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated

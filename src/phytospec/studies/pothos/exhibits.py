@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from phytospec import drawing
-from phytospec.datasets.twins.pigments import chlorophyll_absorption
+from phytospec.datasets.twins.leaves import chlorophyll_absorption
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.reporting import plots
 from phytospec.reporting.part import Part

@@ -8,19 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from phytospec.datasets.likeness import (
-    SIGNIFICANCE,
-    Floats,
-    Likeness,
-    follows,
-    level_means,
-    net_of,
-    net_of_levels,
-    next_door,
-    normal_scores,
-    within_levels,
-)
-from phytospec.datasets.partitions import Labels, Partition, first_rows, is_tied, labels_of
+from phytospec.arrays import Floats
+from phytospec.datasets.groups import likeness
+from phytospec.datasets.groups.likeness import Likeness, follows, level_means, net_of, net_of_levels
+from phytospec.datasets.groups.partitions import Labels, Partition, first_rows, is_tied, labels_of
 
 FEWEST_LEVELS = 5
 # Holding out one of many small levels costs a model next to nothing, so less evidence will do.
@@ -85,14 +76,16 @@ class Evidence:
         rows = np.flatnonzero(target.notna())
         units = labels_of(groups[rows])
         first, known = first_rows(units), target.iloc[rows]
-        spectra = normal_scores(level_means(scores[rows], units))
+        spectra = likeness.normal_scores(level_means(scores[rows], units))
         if has_classes := target.dtype.kind != "f":
             classes = labels_of(known)
             common = np.argsort(-np.bincount(classes), kind="stable")[:_COMMON_CLASSES]
             shares = level_means((classes[:, None] == common[: max(classes.max(), 1)]) * 1.0, units)
             return cls(rows[first], spectra, shares, classes[first].astype(float), has_classes)
         values = known.groupby(units).median().to_numpy()
-        return cls(rows[first], spectra, normal_scores(values[:, None]), values, has_classes)
+        return cls(
+            rows[first], spectra, likeness.normal_scores(values[:, None]), values, has_classes
+        )
 
     @cached_property
     def classes(self) -> Labels:
@@ -136,6 +129,9 @@ class Evidence:
         # A position on the leaf or in the tray shows in the spectra too, but never rules them.
         if small and (leaks or (spectra.is_real and spectra.leading_share > 0.75)):
             return Kinship(2, plainness, size if simple else spectra.share, ALIKE)
+        # In a small table nothing but the title tells species from objects scanned many times.
+        if partition.is_species:
+            return None
         if leaks and not self.follows_within(labels) and not self._follows_between(levels):
             return Kinship(1, plainness, spectra.share, RECOGNISED)
         return None
@@ -152,7 +148,7 @@ class Evidence:
         if np.array_equal(levels, self._ties) and not self._is_finely_measured:
             return 0.0  # the target under another name
         order = self._order(partition, levels) if levels.max() >= _MANY_LEVELS else None
-        if within_levels(self.target, levels, order).chance > 0.001:
+        if likeness.within_levels(self.target, levels, order).chance > 0.001:
             return 0.0
         left = net_of_levels(self.target, [levels]).var(axis=0).sum()
         return 1 - left / self.target.var(axis=0).sum() * len(levels) / (len(levels) - levels.max())
@@ -165,11 +161,11 @@ class Evidence:
         steps = np.diff(self.values[order])
         if not self.has_classes and (steps.min() >= 0 or steps.max() <= 0):
             return None
-        if next_door(self.target[order]).chance > 0.05:
+        if likeness.next_door(self.target[order]).chance > 0.05:
             return None
         curves = self.target if self.has_classes else self.target ** np.arange(1, 4)
         spectra = net_of(self.spectra, curves)
-        if next_door(spectra[order]).chance > _SERIES_SIGNIFICANCE:
+        if likeness.next_door(spectra[order]).chance > _SERIES_SIGNIFICANCE:
             return None
         named = []
         for partition in partitions:
@@ -177,7 +173,7 @@ class Evidence:
             if levels.max() < len(levels) / 4 and self._likeness(partition, levels)[0].is_real:
                 named.append(levels)
         spectra = net_of_levels(spectra, named)[order]
-        related = next_door(spectra)
+        related = likeness.next_door(spectra)
         if related.chance > _SERIES_SIGNIFICANCE or related.share < 0.2:
             return None
         if self.has_classes:
@@ -190,8 +186,8 @@ class Evidence:
     def _likeness(self, partition: Partition, levels: Labels) -> tuple[Likeness, Likeness]:
         crossed = [labels_of(part[self.rows]) for part in partition.crossed]
         order = self._order(partition, levels)
-        spectra = within_levels(self._other_traits, levels, order, crossed)
-        return spectra, within_levels(self.target, levels, order, crossed)
+        spectra = likeness.within_levels(self._other_traits, levels, order, crossed)
+        return spectra, likeness.within_levels(self.target, levels, order, crossed)
 
     def _order(self, partition: Partition, levels: Labels) -> Floats | None:
         numbers = partition.numbers
@@ -218,7 +214,7 @@ class Evidence:
         elif n_levels <= len(shares) and not (small and alike):
             return False
         by_chance = (shares @ shares) ** (len(levels) - n_levels)
-        return bool(alike or (is_name and by_chance < SIGNIFICANCE))
+        return bool(alike or (is_name and by_chance < likeness.SIGNIFICANCE))
 
     @cached_property
     def _is_finely_measured(self) -> bool:

@@ -1,4 +1,4 @@
-"""One scan as several columns: its result, beside the signals from which that was computed."""
+"""One sample as several columns: a result beside its raw signals, or a mean beside its spread."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -16,12 +16,26 @@ _SAMPLE = re.compile(rf"(?:sample|target|scope|raw|sig(?:nal)?|intensity){_SIGNA
 _REFERENCE = re.compile(
     rf"(?:dark|light|white|wr|(?:white )?ref(?:erence)?|background){_SIGNAL}", re.I
 )
+_MEAN = re.compile(r"(?<![a-z])(?:mean|average|avg|median)(?![a-z])", re.I)
+_SPREAD = re.compile(
+    r"(?<![a-z])(?:s\.?d|std|std?\W?(?:dev|err)\w*|standard.(?:deviation|error)|sem?|cv|variance"
+    r"|min(?:imum)?|max(?:imum)?)(?![a-z])|^n$",
+    re.I,
+)
 _MOST_COLUMNS = 7
 
 
 def has_signals(titles: Collection[str]) -> bool:
     """Say whether one of the titles is that of a dark or white signal."""
     return any(map(_REFERENCE.fullmatch, titles))
+
+
+def spreads_among(titles: Sequence[str]) -> list[int]:
+    """Find the "sd" of a table that holds only statistics, such as "oak_mean" and "oak_sd"."""
+    if not all(_MEAN.search(title) or _SPREAD.search(title) for title in titles):
+        return []
+    spreads = [n for n, title in enumerate(titles) if _SPREAD.search(title)]
+    return spreads if len(spreads) < len(titles) else []
 
 
 def is_ratio_of(prefix: str, others: Collection[str]) -> bool:

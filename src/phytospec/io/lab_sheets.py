@@ -6,22 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.formats.parquet import read_parquet
+from phytospec.io.lab_ids import LabTable, best_match, loosest, sample_names
 from phytospec.io.limits import check_shape
-from phytospec.io.matching import LabTable, best_match, loosest, sample_names
-from phytospec.io.metadata import (
-    id_rank,
-    text_table,
-    typed,
-    unused_name,
-)
+from phytospec.io.metadata import id_rank, text_table, typed, unused_name
 from phytospec.io.numerals import Notation
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError
-from phytospec.io.tables.cells import Sheet, read_sheets
-from phytospec.io.tables.frames import as_sheet
+from phytospec.io.tables.cells import read_sheets
 from phytospec.io.tables.layout import find_layout
 from phytospec.io.tables.long import find_long_header
+from phytospec.io.tables.sheet import Sheet
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.spectra import Spectra
 
@@ -63,44 +57,35 @@ def join_labels(spectra: Spectra, path: Path, options: ReadOptions) -> Spectra:
             f"The column {name!r} is empty for {counted(len(empty), 'sample')}: {named(empty)}."
         )
     labels = _one_row_an_id(labels, keys[is_used], names, path, notes)
-    labels = labels.astype(
-        dict.fromkeys(labels.select_dtypes("int64") if not has_row.all() else (), "Int64")
-    )
+    if not has_row.all():
+        labels = labels.astype(dict.fromkeys(labels.select_dtypes("int64"), "Int64"))
     labels = labels.reindex(match.spectra_keys).reset_index(drop=True)
     return replace(spectra, meta=_merged(spectra.meta, labels, path, notes)).noting(*notes)
 
 
 def _read_tables(meta: pd.DataFrame, path: Path, options: ReadOptions) -> list[LabTable]:
     known = {loosest(name) for column in sample_names(meta) for name in column} - {""}
-    is_parquet = path.suffix.lower() == ".parquet"
-    sheets = (
-        [as_sheet(path, read_parquet(path))]
-        if is_parquet
-        else read_sheets(path, options, options.labels_sheet)
-    )
-    filled = [sheet for sheet in sheets if sheet.head]
-    if not filled:
+    # What is said about the table of spectra does not hold for this one.
+    own = replace(options, layout=None, no_header=False, band_prefix=None)
+    sheets = [sheet for sheet in read_sheets(path, own, options.labels_sheet) if sheet.head]
+    if not sheets:
         raise InputError(f"{path}: the file is empty")
     # A workbook may also hold the spectra, whose sheet matches every id and adds nothing.
-    if len(filled) > 1:
-        filled = [sheet for sheet in filled if not _holds_spectra(sheet, options)] or filled
-    return [_read_table(sheet, known, options.labels_id, options) for sheet in filled]
+    if len(sheets) > 1:
+        sheets = [sheet for sheet in sheets if not _holds_spectra(sheet)] or sheets
+    return [_read_table(sheet, known) for sheet in sheets]
 
 
-def _holds_spectra(sheet: Sheet, options: ReadOptions) -> bool:
-    notation = sheet.notation(sheet.head, options.decimal)
+def _holds_spectra(sheet: Sheet) -> bool:
+    sheet.notation_of(sheet.head)  # a doubtful decimal mark stops the read, whatever the sheet is
     try:
-        return bool(
-            find_long_header(sheet, notation, None) or find_layout(sheet, notation, options)
-        )
+        return bool(find_long_header(sheet, None) or find_layout(sheet))
     except InputError as error:
         return not isinstance(error, NoSpectraError)
 
 
-def _read_table(
-    sheet: Sheet, known: set[str], id_column: str | None, options: ReadOptions
-) -> LabTable:
-    position = _header_position(sheet, known, id_column)
+def _read_table(sheet: Sheet, known: set[str]) -> LabTable:
+    position = _header_position(sheet, known)
     header = sheet.head[position]
     rows = [row for row in sheet.rows_from(position + 1) if row.cells != header.cells]
     names = [cell.strip() for cell in header.cells]
@@ -110,30 +95,22 @@ def _read_table(
     width = len(names)
     check_shape(sheet.path, len(rows), width)
     for row in rows:
-        if len(row.trimmed()) > width:
-            raise InputError(
-                f"{sheet.place(row)}: has {len(row.trimmed())} cells where the header has "
-                f"{width}; the line has a stray separator or a decimal comma"
-            )
+        sheet.check_width(row, width)
     cells = [[row.cell(column) for column in range(width)] for row in rows]
-    return LabTable(
-        sheet.name, text_table(names, cells), sheet.notation(rows[:1000], options.decimal)
-    )
+    return LabTable(sheet.name, text_table(names, cells), sheet.notation_of(rows[:1000]))
 
 
-def _header_position(sheet: Sheet, known: set[str], id_column: str | None) -> int:
+def _header_position(sheet: Sheet, known: set[str]) -> int:
     """Choose, of the rows above the first known sample, the one that most looks like names."""
     rows = [row.trimmed()[:100] for row in sheet.head]
     is_sample = [not known.isdisjoint(map(loosest, row)) for row in rows]
     first_sample = next((n for n in range(1, len(rows)) if is_sample[n]), min(len(rows), 10))
+    values = rows[min(first_sample, len(rows) - 1)][1:]
+    has_numbers = any(Notation().number(cell) is not None for cell in values)
 
     def likeness(position: int) -> tuple[bool, int, int]:
         words = [cell for cell in rows[position] if Notation().number(cell) is None]
-        is_titled = any(id_rank(word) is not None or word == id_column for word in words)
-        has_numbers = any(
-            Notation().number(cell) is not None
-            for cell in rows[min(first_sample, len(rows) - 1)][1:]
-        )
+        is_titled = sheet.options.labels_id in words or any(id_rank(w) is not None for w in words)
         return is_titled and len(words) > 1, len(words), position if has_numbers else -position
 
     return max(range(first_sample), key=likeness)

@@ -17,31 +17,46 @@ def plant_shape(
     sample: NDArray[np.float64], wavelengths: NDArray[np.float64] | None
 ) -> Quantity | None:
     """Return "reflectance" for a red edge or dips where plants absorb, "absorbance" for peaks."""
-    usual = pd.DataFrame(sample).median().to_numpy()
-    is_known = np.isfinite(usual)
-    usual = usual[is_known]
-    is_centred = np.mean(usual < 0) > 0.3
+    usual = _usual(sample, wavelengths)
+    is_centred = (usual < 0).mean() > 0.3
     if wavelengths is None:
-        return "reflectance" if not is_centred and _has_green_peak_and_edge(usual) else None
-    grid = wavelengths[is_known]
-
-    def at(centre: float, reach: float = 30) -> float:
-        distances = np.abs(grid - centre)
-        is_near = distances <= max(12, distances.min())
-        return float(np.median(usual[is_near])) if distances.min() <= reach else np.nan
+        is_leaf = not is_centred and _has_green_peak_and_edge(usual.to_numpy())
+        return "reflectance" if is_leaf else None
 
     def sign(band: tuple[int, int, int]) -> int:
-        left, middle, right = map(at, band)
+        left, middle, right = (_at(usual, centre) for centre in band)
         margin = 0.05 * abs(middle)
         sides = np.array([left, right])
         return int((middle > sides + margin).all()) - int((middle < sides - margin).all())
 
-    if not is_centred and 0 < 2 * abs(at(_RED)) < at(_NEAR_INFRARED, 80):
+    if not is_centred and _has_red_edge(usual):
         return "reflectance"
     signs = set(map(sign, _ABSORPTION_BANDS)) - {0}
     if signs == {1}:
         return "absorbance"
     return "reflectance" if (signs or {sign(_DRY_BAND)}) == {-1} and not is_centred else None
+
+
+def is_fresh_leaf(values: NDArray[np.float64], wavelengths: NDArray[np.float64]) -> bool:
+    """Say whether there is a red edge, or a dip at 1450 nm that is too deep to be another's."""
+    usual = _usual(values[:: max(1, len(values) // 200)], wavelengths)
+    left, water, right = (_at(usual, centre) for centre in _ABSORPTION_BANDS[-1])
+    return _has_red_edge(usual) or (0 < water < 0.75 * left and water < 0.75 * right < left)
+
+
+def _usual(sample: NDArray[np.float64], wavelengths: NDArray[np.float64] | None) -> pd.Series:
+    return pd.DataFrame(sample, columns=wavelengths).median().dropna()
+
+
+def _at(usual: pd.Series, centre: float, reach: float = 30) -> float:
+    distances = np.abs(usual.index.to_numpy() - centre)
+    if (nearest := distances.min(initial=np.inf)) > reach:
+        return np.nan
+    return float(np.median(usual.to_numpy()[distances <= max(12, nearest)]))
+
+
+def _has_red_edge(usual: pd.Series) -> bool:
+    return 0 < 2 * abs(_at(usual, _RED)) < _at(usual, _NEAR_INFRARED, 80)
 
 
 def _has_green_peak_and_edge(values: NDArray[np.float64]) -> bool:

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from phytospec.datasets.evidence import (
+from phytospec.arrays import Floats
+from phytospec.datasets.groups.evidence import (
     ALIKE,
     FEWEST_LEVELS,
     RECOGNISED,
@@ -16,9 +17,9 @@ from phytospec.datasets.evidence import (
     Evidence,
     are_small,
 )
-from phytospec.datasets.likeness import Floats, binned, components
-from phytospec.datasets.neighbours import blocks, near_copies
-from phytospec.datasets.partitions import (
+from phytospec.datasets.groups.likeness import binned, components
+from phytospec.datasets.groups.neighbours import blocks, near_copies
+from phytospec.datasets.groups.partitions import (
     Labels,
     Partition,
     crossings,
@@ -109,18 +110,12 @@ class Grouping:
         for one in self._partitions:
             labels = labels_of(one.names.fillna("")) if one.cells[0].hasnans else one.labels
             whole = labels[first_rows(self.labels)[self.labels]]
-            if (
-                one.is_measure
-                or one.cells[0].isna().mean() > 0.2
-                or np.mean(whole != labels) > 0.05
-            ):
+            is_patchy = one.cells[0].isna().mean() > 0.2 or np.mean(whole != labels) > 0.05
+            if one.is_measure or is_patchy:
                 continue
             one = replace(one, labels=labels_of(whole))
-            if (
-                2
-                <= len(np.unique(whole[evidence.rows]))
-                <= len(evidence.rows) / (3 - one.is_column)
-            ):
+            n_levels = len(np.unique(whole[evidence.rows]))
+            if 2 <= n_levels <= len(evidence.rows) / (3 - one.is_column):
                 shares[one] = evidence.explained_by(one)
         chosen: list[Partition] = []
         # A column has a name that the user knows, so a stem must do clearly better.
@@ -146,7 +141,7 @@ class Grouping:
             f"The {len(names):,} rows form {counted(names.nunique(), 'group')} ({named(names)}), "
             f"keeping together those that {'; and those that '.join(self.reasons)}."
         )
-        # In a small table, species cannot be told from objects that were scanned many times.
+        # They may be kinds, such as varieties, and no objects.
         if RECOGNISED in sentence:
             sentence += " For the error on new samples of these same groups, use --group id."
         return sentence

@@ -6,8 +6,9 @@ from operator import itemgetter
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from phytospec.datasets.likeness import Floats, components, net_of_levels, next_door
-from phytospec.datasets.partitions import Labels, is_tied, labels_of, linked
+from phytospec.arrays import Floats
+from phytospec.datasets.groups.likeness import components, net_of_levels, next_door
+from phytospec.datasets.groups.partitions import Labels, is_tied, labels_of, linked
 
 _MOST_COPIES = 25
 _PROBES = 300

@@ -8,10 +8,35 @@ import pandas as pd
 from phytospec.io.quantities import RATIOS
 from phytospec.io.scale import levels
 from phytospec.io.splices import correct_splices, splice_starts
-from phytospec.io.wording import band_runs, named, spectra_count
+from phytospec.io.wording import band_runs, counted, named, spectra_count
 from phytospec.spectra import Spectra
 
 _USUAL_SPLICES = (1000, 1800, 1830)
+
+
+def irregularities(spectra: Spectra) -> Iterator[str]:
+    """Yield the notes that every read gives: on gaps, odd scales and shared ids."""
+    ids = spectra.meta["id"]
+    if (is_missing := np.isnan(spectra.values)).any():
+        rows, bands = is_missing.any(axis=1), is_missing.any(axis=0)
+        yield (
+            f"{counted(is_missing.sum(), 'value')} missing, in {counted(bands.sum(), 'band')} "
+            f"({band_runs(spectra.wavelengths, bands)}) of {spectra_count(rows.sum())}: "
+            f"{named(ids[rows])}."
+        )
+    if spectra.quantity in RATIOS:
+        level = levels(spectra.values)
+        usual = pd.Series(level).median()
+        if (is_odd := (level > max(20 * usual, 1.5)) | (level < usual / 40)).any():
+            yield (
+                f"{spectra_count(is_odd.sum())} far brighter or darker than the rest, "
+                f"perhaps on another scale: {named(ids[is_odd])}."
+            )
+    if len(repeated := ids[ids.duplicated()].unique()):
+        yield (
+            f"{counted(len(repeated), 'id')} shared by several spectra, "
+            f"which are taken as replicates: {named(repeated)}."
+        )
 
 
 def suspicions(spectra: Spectra) -> list[str]:
@@ -37,10 +62,8 @@ def _odd_bands(spectra: Spectra) -> Iterator[str]:
         yield "What the values measure is not clear; say it with --quantity and --scale."
     elif spectra.quantity in ("counts", "radiance"):
         yield f"The values are {spectra.quantity}, which change with the light, not reflectance."
-    elif (
-        spectra.quantity in RATIOS
-        and (bands := ((values < -0.02) | (values > 1.1)).any(axis=0)).any()
-    ):
+    bands = ((values < -0.02) | (values > 1.1)).any(axis=0)
+    if spectra.quantity in RATIOS and bands.any():
         yield (
             f"Values lie well outside 0 to 1 at {band_runs(wavelengths, bands)}; "
             "if that is noise, leave it out with --range or --exclude-range."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from phytospec.errors import InputError
-from phytospec.io.metadata import ends_in_id, find_column, find_name, id_rank, stem
+from phytospec.io.metadata import choose_name, find_name, is_id_title, stem
 from phytospec.io.numerals import Notation
 from phytospec.io.wording import named
 
@@ -111,7 +111,7 @@ def _ranked_columns(
     """Match each column that could name the samples; the likeliest comes first."""
     cells, names = table.cells, _spelt_names(meta)
     if id_column:
-        return [_match(table, find_column(id_column, cells, path), names)]
+        return [_match(table, choose_name("column", id_column, cells, path), names)]
     columns = list(cells.columns[:_MOST_COLUMNS])
     wordy = [name for name in columns if cells[name].str.contains(r"[^\d.,\s-]").any()]
     namesakes = [name for name in cells if _is_namesake(name, meta)]
@@ -128,7 +128,7 @@ def _ranked_columns(
         )
     ]
     columns = [name for name in columns if name not in counters]
-    titled = [name for name in cells if _is_titled(name) and name not in counters]
+    titled = [name for name in cells if is_id_title(name) and name not in counters]
     likely = dict.fromkeys([*namesakes, *(titled or columns[:1]), *wordy])
     matches = sorted((_match(table, name, names) for name in likely), key=lambda m: -m.n_matched)
     distinct = (name for name in columns if _is_distinct(cells[name]))
@@ -160,10 +160,10 @@ def _is_rival(other: Match, best: Match) -> bool:
         return False
     share = other.n_matched / best.n_matched
     is_running = _is_running(best.sheet_keys)
-    if _is_titled(other.column) or not other.sheet_keys.str.fullmatch(r"\d*").all():
-        is_numbered = _is_titled(other.column) and (share >= 0.5 or is_running)
+    if is_id_title(other.column) or not other.sheet_keys.str.fullmatch(r"\d*").all():
+        is_numbered = is_id_title(other.column) and (share >= 0.5 or is_running)
         return share >= 1 or (is_numbered and _is_distinct(other.sheet_keys))
-    is_weak = is_running or not _is_titled(best.column)
+    is_weak = is_running or not is_id_title(best.column)
     return is_weak and share >= _NEARLY_ALL
 
 
@@ -188,10 +188,6 @@ def _is_namesake(column: str, meta: pd.DataFrame) -> bool:
     """Say whether the spectra's ids come from a column of this name. "id" says too little."""
     own = find_name(column, meta.columns.drop("id"))
     return own is not None and _text(meta[own]).map(loosest).equals(_text(meta["id"]).map(loosest))
-
-
-def _is_titled(column: str) -> bool:
-    return id_rank(column) is not None or ends_in_id(column)
 
 
 def _is_running(cells: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """The ways in which a table's columns and ids divide its rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -21,6 +22,10 @@ _STEMS = {
     "stem": rf"^(.*?[^\W_]){_GAP}(?<!\d(?=\d))(?<![^\W\d_](?=[^\W\d_])){_PART}{_GAP}$",
     "tail": rf"^{_FIELD}[_\s/\\|-]+(.+)$",
 }
+_SPECIES = re.compile(
+    r"species|(?<![a-z])(?:spp?|taxon|taxa|crop)(?![a-z])|(?:common|latin|scientific)\W?_?name|物种",
+    re.IGNORECASE,
+)
 _MOST_CUTS = 6
 # Rows times combinations of columns, which bounds the time that a large table takes.
 _CROSSING_BUDGET = 1_000_000
@@ -56,6 +61,11 @@ class Partition:
     def is_measure(self) -> bool:
         """Whether the cells have decimals, as another trait or a latitude does."""
         return self.numbers is not None and bool((np.modf(self.numbers)[0] > 0).any())
+
+    @property
+    def is_species(self) -> bool:
+        """Whether the column's title says that its levels are kinds, and no objects."""
+        return self.is_column and not self.crossed and bool(_SPECIES.search(self.name))
 
     @property
     def names(self) -> pd.Series:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special, stats
 from scipy.sparse import csr_array
 
-from phytospec.datasets.partitions import Labels
-
-Floats = NDArray[np.float64]
+from phytospec.arrays import Floats
+from phytospec.datasets.groups.partitions import Labels
 
 # Strict, since a table may offer hundreds of partitions.
 SIGNIFICANCE = 1e-4
