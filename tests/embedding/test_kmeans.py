@@ -42,6 +42,13 @@ def test_the_result_is_a_fixed_point_of_assigning_and_averaging():
     assert_array_equal(model.predict(3 * X), model.labels_)
 
 
+def test_too_many_spectra_for_a_matrix_of_angles_get_the_same_classes(monkeypatch):
+    X = np.random.default_rng(0).random((50, 8))
+    expected = SpectralAngleKMeans(5).fit(X).labels_
+    monkeypatch.setattr("phytospec.embedding.kmeans.MAX_SAMPLES", 49)
+    assert_array_equal(SpectralAngleKMeans(5).fit(X).labels_, expected)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("n_classes", [None, 3])
 @pytest.mark.parametrize("level", [0, 1])

@@ -242,13 +242,28 @@ def test_bad_input_is_refused(call, error, message):
         call(*spectra(10, 6))
 
 
-@pytest.mark.parametrize("n_bands", [12, 13])
+@pytest.mark.parametrize("n_bands", [12, 13, 14, 60, 61])
 @pytest.mark.parametrize("n_folds", [2, 4, 5, 9, 12])
 def test_any_count_of_folds_and_bands_fills_the_lanes_rightly(n_folds, n_bands):
     X, y = spectra(97, n_bands)
     splits = list(KFold(n_folds).split(X))
     expected = reference_rmsecv(PLSRegression(3, scale=False), X, y, splits)
     assert_allclose(rmsecv(X + 1e4, y, 3, n_folds)[-1], expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("n", [90, 1200])
+def test_components_too_weak_for_the_cross_products_are_still_found(n):
+    X, y = spectra(n, 8)
+    X[:, 1] = X[:, 0] + 1e-10 * (y - y.mean())
+    assert rmsecv(X, y, 8, 5)[-1] < 1e-4
+
+
+@pytest.mark.parametrize("row", [0, 700])
+def test_one_wild_value_does_not_cost_the_other_folds_their_digits(row):
+    X, y = spectra(1200, 12)
+    X[row, 3] = -9999
+    expected = reference_rmsecv(PLSRegression(2, scale=False), X, y, KFold(5).split(X))
+    assert_allclose(rmsecv(X, y, 2, 5)[-1], expected, rtol=1e-8)
 
 
 def test_spectra_larger_than_the_cache():

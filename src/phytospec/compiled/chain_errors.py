@@ -1,6 +1,7 @@
 """The held-out sum of squares of a model on each prefix of each chain of columns.
 
-Eight chains are scored side by side, as lanes. `train` and `test` are the folds' row weights.
+Eight chains are scored side by side, as lanes. `X` and `y` are centred, and `train` and `test` are
+the folds' row weights.
 """
 
 import numpy as np
@@ -97,14 +98,10 @@ def pls_press(
 ) -> Floats:
     """(n_chains, n_sizes, n_components), of PLS on the prefixes of the given `sizes`."""
     n, (n_chains, length) = len(y), chains.shape
-    press, sums = (
-        np.empty((n_chains, len(sizes), n_components)),
-        empty_lanes(len(sizes), n_components),
-    )
-    grams, work = (
-        empty_lanes(3, row_start(length + 2)),
-        empty_lanes(2 * n_components + 2, length + 2),
-    )
+    press = np.empty((n_chains, len(sizes), n_components))
+    sums = empty_lanes(len(sizes), n_components)
+    grams = empty_lanes(3, row_start(length + 2))
+    work = empty_lanes(2 * n_components + 2, length + 2)
     total, own, held_out = grams[0], grams[1], grams[2]
     packed, used = empty_lanes(length + 2, n), np.zeros(n)
     for first in range(0, n_chains, WIDTH):
@@ -115,10 +112,9 @@ def pls_press(
             for i in range(n):
                 is_new |= used[i] != train[fold, i] + test[fold, i]
                 used[i] = train[fold, i] + test[fold, i]
-            if is_new:
-                origin = int(used.argmax())
-                _cross_products(columns, origin, used, packed, total)
-            _cross_products(columns, origin, test[fold], packed, held_out)
+            if is_new:  # most often, all folds use the same rows
+                _cross_products(columns, used, packed, total)
+            _cross_products(columns, test[fold], packed, held_out)
             for entry in range(len(total)):
                 store(own, entry, load(total, entry))
             hold_out(own, held_out, length, work)
@@ -132,16 +128,14 @@ def pls_press(
 
 
 @inner_loop
-def _cross_products(
-    columns: Floats, origin: int, weights: Floats, packed: Floats, out: Floats
-) -> None:
-    """The weighted products of the columns, less their values in row `origin`, and of ones."""
+def _cross_products(columns: Floats, weights: Floats, packed: Floats, out: Floats) -> None:
+    """The weighted products of the columns and one of ones; `packed` takes the rows that count."""
     count = 0
     for i in range(len(weights)):
         if weights[i]:
             root = np.sqrt(weights[i])
             for k in range(len(columns)):
-                store(packed[k], count, root * (load(columns[k], i) - load(columns[k], origin)))
+                store(packed[k], count, root * load(columns[k], i))
             store(packed[-1], count, spread(root))
             count += 1
     for j in range(len(packed)):

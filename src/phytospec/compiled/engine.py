@@ -18,6 +18,7 @@ from phytospec.compiled.lanes import (
     compiled,
     dot,
     empty_lanes,
+    inner_loop,
     load,
     spread,
     store,
@@ -30,6 +31,7 @@ from phytospec.compiled.products import multiply_symmetric, multiply_twice
 RESIDUAL_FLOOR = 1e-14
 PRODUCT_FLOOR = 2e-14
 SINGULAR_VALUE_FLOOR = 1e-11
+NO_KERNEL: Any = np.False_  # for a plain False, numba would compile the callee once more
 
 
 @compiled
@@ -82,8 +84,8 @@ def fit_once(X: Floats, y: Floats, n_components: int) -> tuple[Floats, ...]:
     """
     _, directions, amounts, explained, scores, mixing = _fit_rows(
         X,
-        False,
-        _total_squares(X, False),
+        NO_KERNEL,
+        _total_squares(X, NO_KERNEL),
         y,
         np.ones((1, len(y))),
         n_components,
@@ -152,7 +154,8 @@ def score_subsets(
         models = np.arange(first, min(first + WIDTH, n_models))
         masks = to_lanes(subsets[models // n_folds], 0)
         size = dot(masks, to_lanes(squares, 0), len(masks))
-        residuals = _fit_rows(X, False, size, y, weights[models % n_folds], n_components, masks)[0]
+        train = weights[models % n_folds]
+        residuals = _fit_rows(X, NO_KERNEL, size, y, train, n_components, masks)[0]
         for lane, model in enumerate(models):
             test, sums = held_out[model % n_folds], press[model // n_folds]
             for a in range(n_components):
@@ -285,7 +288,7 @@ def _total_squares(matrix: Floats, is_kernel: bool) -> Any:
     return spread(sums.sum())
 
 
-@compiled
+@inner_loop
 def _combine(directions: Floats, amounts: Floats, out: Floats) -> None:
     """out = the sum of the directions, each times its amount."""
     for j in range(len(out)):
@@ -295,7 +298,7 @@ def _combine(directions: Floats, amounts: Floats, out: Floats) -> None:
         store(out, j, total)
 
 
-@compiled
+@inner_loop
 def _from_lanes(lanes: Floats, out: Floats, first: int) -> None:
     for a in range(out.shape[1]):
         for lane in range(min(WIDTH, len(out) - first)):

@@ -30,7 +30,7 @@ from phytospec.compiled.lanes import (
 def score_folds(
     products: Floats, n_folds: int, bands: Indices, n_components: int
 ) -> tuple[Floats, Floats, float]:
-    """Fit a model to `bands` for each of the `products` of [X y 1], without the rows behind it.
+    """Fit a model to rising `bands` for each of the `products` of [X y 1], without its rows.
 
     The first `n_folds` have every row once, and are the ones that are scored.
 
@@ -39,10 +39,10 @@ def score_folds(
     press, coefficients
         As in `score_weighted`.
     weakest : float
-        The least of what `fit_gram` returns.
+        The least share that any component has of the sum of squares in `products`.
     """
     m, n_models = len(bands), len(products)
-    columns = np.empty(m + 2, np.uintp)
+    columns, totals = np.empty(m + 2, np.uintp), np.empty(m + 2)
     for j in range(m + 2):
         columns[j] = bands[j] if j < m else products.shape[1] - 2 + j - m
     grams, work = empty_lanes(2, row_start(m + 2)), empty_lanes(2 * n_components + 2, m + 2)
@@ -52,18 +52,24 @@ def score_folds(
     for first in range(0, n_models, WIDTH):
         n_lanes = min(WIDTH, n_models - first)
         for j in range(m + 2):
+            start = row_start(j)
             for k in range(j + 1):
-                row, column = max(columns[j], columns[k]), min(columns[j], columns[k])
-                entry, total = np.uintp(row_start(j) + k), 0.0
-                for fold in range(n_folds):
-                    total += products[fold, row, column]
-                store(train, entry, spread(total))
-                store(held_out, entry, spread(0.0))
-                for lane in range(n_lanes):
-                    held_out[entry, lane] = products[np.uintp(first + lane), row, column]
+                store(held_out, start + k, spread(0.0))
+                totals[k] = 0.0
+            for model in range(n_models):
+                row, lane, is_fold = products[model, columns[j]], model - first, model < n_folds
+                if 0 <= lane < WIDTH:
+                    for k in range(j + 1):
+                        held_out[np.uintp(start + k), lane] = row[columns[k]]
+                for k in range(j + 1 if is_fold else 0):
+                    totals[k] += row[columns[k]]
+            for k in range(j + 1):
+                store(train, start + k, spread(totals[k]))
+        size = _trace(train, m) + 1e-300
         hold_out(train, held_out, m, work)
         errors.fill(0.0)
-        store(errors, n_components, fit_gram(train, held_out, m, m, work, errors[:-1]))
+        weakness = fit_gram(train, held_out, m, m, work, errors[:-1])
+        store(errors, n_components, weakness * _trace(train, m) / size)
         for lane in range(n_lanes):
             weakest = min(weakest, errors[n_components, lane])
             for a in range(n_components if first + lane < n_folds else 0):
@@ -109,16 +115,14 @@ def fit_gram(
     """Fit eight models to their first `m` bands, and add to the `press` of each component count.
 
     `work` is (2 n_components + 2, m or more, WIDTH), and its first entry gets the coefficients.
-    Returns the weakest component's share of X's sum of squares. It has about as many correct digits
-    as that is above 1e-16.
+    Returns the weakest component's share of X's sum of squares.
     """
     coefficients, covariances = work[0], work[1]  # the second is X' times the current residual
     target = row_start(n_bands)
-    size = zero = spread(0.0)
+    size, zero = _trace(train, m), spread(0.0)
     for j in range(m):
         store(coefficients, j, zero)
         store(covariances, j, load(train, target + j))
-        size += load(train, row_start(j) + j)
     noise = PRODUCT_FLOOR**2 * size * load(train, target + n_bands)
 
     alive = weakest = spread(1.0)
@@ -147,6 +151,14 @@ def fit_gram(
     for a in range(m, len(press)):
         store(press, a, load(press, a) + error)
     return weakest
+
+
+@inner_loop
+def _trace(gram: Floats, m: int) -> Any:
+    total = spread(0.0)
+    for j in range(m):
+        total += load(gram, row_start(j) + j)
+    return total
 
 
 @inner_loop

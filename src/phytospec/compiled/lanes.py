@@ -24,28 +24,30 @@ from phytospec.compiled import WIDTH
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 SHARED_FILES = ("__init__.py", "lanes.py", "products.py", "engine.py", "gram.py")
 SOURCE_CHECKSUM = zlib.crc32(
     b"".join(Path(__file__).with_name(name).read_bytes() for name in SHARED_FILES)
 )
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled(function: Function) -> Function:
     """Compile on first use, and cache on disk if numba finds a folder that it can write to.
 
     Numba notices changes only in a function's own file, so the cache is also named after the
     files that compiled code may call into.
     """
     function.__qualname__ += f"_{SOURCE_CHECKSUM:08x}"
-    dispatcher = njit(function, nogil=True, error_model="numpy", **options)
+    dispatcher = njit(function, nogil=True, **OPTIONS)
     with suppress(RuntimeError):  # nowhere to write, as in a read-only container
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
 
 
 def inner_loop(function: Function) -> Function:
-    """Compile a function that makes no array, so that its views need no reference counts."""
-    return compiled(function, _nrt=False, forceinline=True)
+    """Compile into its compiled callers. It may make no array, so views need no reference count."""
+    inlined: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, njit(function, **OPTIONS, **inlined))
 
 
 class LanesType(types.Type):
@@ -75,11 +77,13 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), WIDTH)(order))
 
 
+def _entry(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    if array_type.ndim == 1:
-        return builder.bitcast(builder.gep(data, [index]), VECTOR.as_pointer())
-    return builder.gep(builder.bitcast(data, VECTOR.as_pointer()), [index])
+    first = index if array_type.ndim == 1 else builder.mul(index, index.type(WIDTH))
+    return builder.bitcast(_entry(context, builder, array_type, array, first), VECTOR.as_pointer())
 
 
 @_instruction
@@ -103,19 +107,19 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_instruction
-def repeat(_: Any, row: Any, index: Any, group: Any) -> Any:
-    """The `index`-th group of a plain row's entries, over and over across the lanes.
+def repeat(_: Any, array: Any, index: Any, group: Any) -> Any:
+    """A group of entries from `array.flat[index]` on, over and over across the lanes.
 
-    A group is as long as the tuple `group`, whose length is known when compiling.
+    It is as long as the tuple `group`, whose length is known when compiling.
     """
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        data = context.make_array(row)(context, builder, arguments[0]).data
-        groups = builder.bitcast(data, ir.VectorType(ir.DoubleType(), len(group)).as_pointer())
-        entries = builder.load(builder.gep(groups, [arguments[1]]), align=8)
-        return _shuffle(builder, entries, [lane % len(group) for lane in range(WIDTH)])
+        pointer = ir.VectorType(ir.DoubleType(), len(group)).as_pointer()
+        entries = builder.bitcast(_entry(context, builder, array, *arguments[:2]), pointer)
+        order = [lane % len(group) for lane in range(WIDTH)]
+        return _shuffle(builder, builder.load(entries, align=8), order)
 
-    return (LANES(row, types.intp, group), generate) if row.layout == "C" else None
+    return (LANES(array, types.intp, group), generate) if array.layout == "C" else None
 
 
 @_instruction
@@ -123,8 +127,8 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching `array.flat[index]` into cache. An index out of bounds is harmless."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        entry = _entry(context, builder, array, *arguments)
+        address = builder.bitcast(entry, ir.IntType(8).as_pointer())
         flag = ir.IntType(32)
         signature = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
         function = get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")

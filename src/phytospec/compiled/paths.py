@@ -7,18 +7,19 @@ from phytospec.compiled.lanes import WIDTH, compiled, inner_loop, load, smaller,
 
 
 @compiled
-def shortest_paths(lengths: Floats, starts: Indices, ends: Indices) -> Floats:
+def shortest_paths(lengths: Floats, starts: Indices, ends: Indices, places: Indices) -> Floats:
     """The (n, n) distances along the undirected edges from `starts` to `ends`, or infinity.
 
-    Nodes are taken out from the last, with their neighbours joined, and put back from the first
+    Nodes are taken out in falling order of `places`, with their neighbours joined, and put back
     (Planken, de Weerdt and van der Krogt, J. Artif. Intell. Res. 43 (2012) 353). Only on a full
     graph is that as much work as Floyd and Warshall's method.
     """
     n = len(lengths)
     paths = np.full((n, n + WIDTH), np.inf)  # `_relax` runs on to the end of its last lanes
     for edge in range(len(starts)):
-        i, j = max(starts[edge], ends[edge]), min(starts[edge], ends[edge])
-        paths[i, j] = min(paths[i, j], lengths[starts[edge], ends[edge]])
+        start, end = starts[edge], ends[edge]
+        i, j = max(places[start], places[end]), min(places[start], places[end])
+        paths[i, j] = min(paths[i, j], lengths[start, end])
     for k in range(n - 1, 0, -1):
         for i in range(k):
             if paths[k, i] < np.inf:
@@ -33,7 +34,12 @@ def shortest_paths(lengths: Floats, starts: Indices, ends: Indices) -> Floats:
         paths[k, k] = 0.0
         for j in range(k):
             paths[j, k] = paths[k, j]
-    return paths[:, :n]
+    distances = np.empty((n, n))
+    for i in range(n):
+        row = paths[places[i]]
+        for j in range(n):
+            distances[i, j] = row[np.uintp(places[j])]
+    return distances
 
 
 @compiled

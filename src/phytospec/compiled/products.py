@@ -76,30 +76,35 @@ def multiply_twice(
 
 
 @inner_loop
+def _six_rows(matrix: Floats, first: int, last: int, width: int, vector: Floats, group: Any) -> Any:
+    """Six rows times `vector`, as many as fit AVX2's registers; past `last`, that one again.
+
+    The rows are stored in panels of `width` that take turns entry by entry; 1 is a plain matrix.
+    """
+
+    def start(row: int) -> int:
+        panel, lane = divmod(min(first + row, last), width)
+        return panel * matrix.shape[1] * width + lane
+
+    r0, r1, r2, r3, r4, r5 = start(0), start(1), start(2), start(3), start(4), start(5)
+    s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
+    for j in range(len(vector) // len(group)):
+        v, k = load(vector, j), j * width * len(group)
+        if width == 1 and matrix.size > CACHED_VALUES:
+            prefetch(matrix, r0 + 6 * (k - matrix.shape[1]))
+        s0, s1 = s0 + repeat(matrix, r0 + k, group) * v, s1 + repeat(matrix, r1 + k, group) * v
+        s2, s3 = s2 + repeat(matrix, r2 + k, group) * v, s3 + repeat(matrix, r3 + k, group) * v
+        s4, s5 = s4 + repeat(matrix, r4 + k, group) * v, s5 + repeat(matrix, r5 + k, group) * v
+    return s0, s1, s2, s3, s4, s5
+
+
+@inner_loop
 def _multiply(matrix: Floats, vector: Floats, out: Floats, group: Any) -> None:
-    """out = matrix @ vector. Six sums at a time fit AVX2's registers."""
-    last, m = len(matrix) - 1, matrix.shape[1]
-    for i in range(last - last % 6, -1, -6):  # from the end, which is the likelier to be in cache
-        i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        i4, i5 = min(i + 4, last), min(i + 5, last)
-        r0, r1, r2, r3, r4, r5 = (
-            matrix[i],
-            matrix[i1],
-            matrix[i2],
-            matrix[i3],
-            matrix[i4],
-            matrix[i5],
-        )
-        s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
-        for j in range(m // len(group)):
-            if matrix.size > CACHED_VALUES:
-                prefetch(matrix, (i - 6) * m + 6 * len(group) * j)
-            v = load(vector, j)
-            s0, s1 = s0 + repeat(r0, j, group) * v, s1 + repeat(r1, j, group) * v
-            s2, s3 = s2 + repeat(r2, j, group) * v, s3 + repeat(r3, j, group) * v
-            s4, s5 = s4 + repeat(r4, j, group) * v, s5 + repeat(r5, j, group) * v
-        for row, total in (i, s0), (i1, s1), (i2, s2), (i3, s3), (i4, s4), (i5, s5):
-            store(out, row, total)
+    """out = matrix @ vector."""
+    last = len(matrix) - 1
+    for first in range(last - last % 6, -1, -6):  # the end is the likelier to be in cache
+        for i, total in enumerate(_six_rows(matrix, first, last, 1, vector, group)):
+            store(out, min(first + i, last), total)
 
 
 @inner_loop
@@ -115,14 +120,15 @@ def _multiply_transposed(matrix: Floats, vector: Floats, out: Floats, group: Any
         r0, r1, r2 = matrix[i], matrix[i + 1], matrix[i + 2]
         r3, r4, r5 = matrix[i + 3], matrix[i + 4], matrix[i + 5]
         for j in range(n_groups):
+            k = j * len(group)
             if matrix.size > CACHED_VALUES:
-                prefetch(matrix, (i + 6) * m + 6 * len(group) * j)
-            total = load(out, j) + repeat(r0, j, group) * v0 + repeat(r1, j, group) * v1
-            total = total + repeat(r2, j, group) * v2 + repeat(r3, j, group) * v3
-            store(out, j, total + repeat(r4, j, group) * v4 + repeat(r5, j, group) * v5)
+                prefetch(matrix, (i + 6) * m + 6 * k)
+            total = load(out, j) + repeat(r0, k, group) * v0 + repeat(r1, k, group) * v1
+            total = total + repeat(r2, k, group) * v2 + repeat(r3, k, group) * v3
+            store(out, j, total + repeat(r4, k, group) * v4 + repeat(r5, k, group) * v5)
     for i in range(n - n % 6, n):
         for j in range(n_groups):
-            store(out, j, load(out, j) + repeat(matrix[i], j, group) * load(vector, i))
+            store(out, j, load(out, j) + repeat(matrix[i], j * len(group), group) * load(vector, i))
 
 
 @compiled
@@ -153,56 +159,17 @@ def multiply_symmetric(matrix: Floats, vector: Floats, out: Floats) -> None:
 @compiled
 def _add_products(panels: Floats, n_terms: int, sign: float, out: Floats) -> None:
     """out += sign * V @ V.T in the lower triangle, where V[i, t] is panels[i // 8, t, i % 8]."""
-    n, flat = len(out), panels.reshape(-1)
-    spill, last = np.empty(WIDTH), n - 1
+    n, spill = len(out), np.empty(WIDTH)
     for first in range(0, n, WIDTH):
-        panel = panels[first // WIDTH]
+        panel = panels[first // WIDTH][:n_terms]
         for i in range(first, n, 6):
-            p0, p1, p2 = (
-                _start(panels, i, last),
-                _start(panels, i + 1, last),
-                _start(panels, i + 2, last),
-            )
-            p3, p4, p5 = (
-                _start(panels, i + 3, last),
-                _start(panels, i + 4, last),
-                _start(panels, i + 5, last),
-            )
-            s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
-            for t in range(n_terms):
-                v, j = load(panel, t), WIDTH * t
-                s0, s1 = (
-                    s0 + repeat(flat, p0 + j, SINGLY) * v,
-                    s1 + repeat(flat, p1 + j, SINGLY) * v,
-                )
-                s2, s3 = (
-                    s2 + repeat(flat, p2 + j, SINGLY) * v,
-                    s3 + repeat(flat, p3 + j, SINGLY) * v,
-                )
-                s4, s5 = (
-                    s4 + repeat(flat, p4 + j, SINGLY) * v,
-                    s5 + repeat(flat, p5 + j, SINGLY) * v,
-                )
-            for row, total in (
-                (i, s0),
-                (i + 1, s1),
-                (i + 2, s2),
-                (i + 3, s3),
-                (i + 4, s4),
-                (i + 5, s5),
-            ):
+            for row, total in enumerate(_six_rows(panels, i, n - 1, WIDTH, panel, SINGLY), i):
                 if first + WIDTH <= row < n:
                     store(out[row], first, load(out[row], first) + sign * total)
-                elif row < n:
+                elif row < n:  # on the diagonal
                     store(spill, 0, total)
                     for lane in range(row + 1 - first):
                         out[row, first + lane] += sign * spill[lane]
-
-
-@inner_loop
-def _start(panels: Floats, i: int, last: int) -> int:
-    panel, lane = divmod(min(i, last), WIDTH)
-    return panel * panels.shape[1] * WIDTH + lane
 
 
 @compiled
@@ -251,11 +218,10 @@ def add_kernel(X: Floats, bands: Indices, sign: float, out: Floats) -> None:
     for start in range(0, len(bands), CHUNK):
         chunk = bands[start : start + CHUNK]
         for p in range(len(panels)):
-            for t in range(len(chunk)):
-                for lane in range(WIDTH):
-                    panels[p, t, lane] = X[
-                        np.uintp(min(WIDTH * p + lane, last)), np.uintp(chunk[t])
-                    ]
+            for lane in range(WIDTH):
+                row = X[min(WIDTH * p + lane, last)]
+                for t in range(len(chunk)):
+                    panels[p, t, lane] = row[np.uintp(chunk[t])]
         _add_products(panels, len(chunk), sign, out)
 
 

@@ -22,6 +22,14 @@ class Edges(NamedTuple):
     lengths: Floats
     nearest_first: Indices
 
+    @classmethod
+    def of(cls, lengths: Floats, distances: Floats) -> Self:
+        """Of edges of one length, the nearer is that of lower distance, and then the first."""
+        order = lengths.argsort(axis=1)  # several times as fast as a stable sort
+        tied = (np.diff(np.sort(lengths, axis=1)) == 0).any(axis=1)
+        order[tied] = np.lexsort((distances[tied], lengths[tied]))
+        return cls(lengths, order)
+
 
 def _bridges(lengths: Floats, components: Indices) -> tuple[Indices, Indices]:
     """Return both ends of the shortest edge between each pair of components."""
@@ -43,19 +51,21 @@ def _shortest_paths(edges: Edges, n_neighbors: int) -> tuple[Floats, int]:
     # Each spectrum is its own nearest, or ties with a duplicate.
     starts = np.repeat(np.arange(n_samples), n_neighbors + 1)
     ends = edges.nearest_first[:, : n_neighbors + 1].ravel()
-    paths = _paths_along(edges.lengths, starts, ends)
+    paths = _paths_along(edges, starts, ends)
     if np.isfinite(paths[0]).all():
         return paths, 1
     pieces, components = np.unique(np.isfinite(paths).argmax(axis=1), return_inverse=True)
     starts, ends = np.hstack([(starts, ends), _bridges(edges.lengths, components)])
-    return _paths_along(edges.lengths, starts, ends), len(pieces)
+    return _paths_along(edges, starts, ends), len(pieces)
 
 
-def _paths_along(lengths: Floats, starts: Indices, ends: Indices) -> Floats:
+def _paths_along(edges: Edges, starts: Indices, ends: Indices) -> Floats:
+    lengths, nearest_first = edges
     if len(lengths) > _MAX_ROWS_FOR_DENSE_SOLVER:
         graph = sparse.csr_array((lengths[starts, ends], (starts, ends)), lengths.shape)
         return dijkstra(graph, directed=False)
-    return shortest_paths(lengths, starts, ends).copy()
+    # A sweep from a far end of the graph joins the fewest neighbours.
+    return shortest_paths(lengths, starts, ends, nearest_first[nearest_first[0, -1]].argsort())
 
 
 def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from phytospec.embedding.geodesic import Manifold
 from phytospec.embedding.isomap import Isomap
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
+from phytospec.pls.problem import centred
 from phytospec.validation.splits import resolve_cv
 
 
@@ -63,7 +64,7 @@ def grid_rmsecv(
 
     squares = np.zeros((len(neighbours), len(dimensions), max_components))
     columns = np.arange(len(neighbours) * max(dimensions)).reshape(len(neighbours), -1)
-    n_predictions = 0.0
+    sizes, n_predictions = np.array(dimensions), 0.0
     for embedded, placed in splits:
         model = clone(embedder)
         edges = model._fit_edges(spectra[embedded])
@@ -77,9 +78,9 @@ def grid_rmsecv(
             coordinates[: len(embedded), i] = manifold.coordinates
             if new_edges:
                 coordinates[len(embedded) :, i] = manifold.place(new_edges)
-        table, sizes = coordinates.reshape(len(rows), -1), np.array(dimensions)
+        table, response = coordinates.reshape(len(rows), -1), centred(target[rows])
         squares += pls_press(
-            table, target[rows], columns, folds.train, folds.test, sizes, int(max_components)
+            table, response, columns, folds.train, folds.test, sizes, int(max_components)
         )
         n_predictions += folds.n_predictions
     return np.sqrt(squares / n_predictions)

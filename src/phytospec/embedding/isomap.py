@@ -72,11 +72,11 @@ class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _fit_edges(self, spectra: Floats) -> Edges:
         """Learn all that depends on neither k nor q, and return the training spectra's edges."""
         distances = self._fit_distances(spectra)
-        return Edges(distances, np.argsort(distances, axis=1, kind="stable"))
+        return Edges.of(distances, distances)
 
     def _edges(self, spectra: Floats) -> Edges:
         distances = self._distances(spectra)
-        return Edges(distances, np.argsort(distances, axis=1, kind="stable"))
+        return Edges.of(distances, distances)
 
     def _fit_distances(self, spectra: Floats) -> Floats:
         check_size(len(spectra), type(self).__name__)
@@ -150,4 +150,4 @@ class ImIsomap(Isomap):
         same_class = classes[:, None] == self.clusterer_.labels_
         lengths[same_class] = np.sqrt(-np.expm1(-exponents[same_class]))
         # Both formulas level off, and there the plain distance still says which is nearer.
-        return Edges(lengths, np.lexsort((distances, lengths)))
+        return Edges.of(lengths, distances)

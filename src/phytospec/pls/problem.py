@@ -16,8 +16,7 @@ from phytospec.pls.folds import Folds
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are
 BANDS_PER_PASS = 14  # XX' or X'X gains this many terms in the time it takes to apply it once
 MIN_SHARE_LEFT = 0.25  # subtracting more of a kernel's trace would leave its rounding error to fit
-MIN_TALL_ROWS = 1000
-WEAKEST_FROM_GRAM = 1e-9  # of X's sum of squares; X'X gives a weaker component too few digits
+WEAKEST_FROM_GRAM = 1e-9  # of X's sum of squares, which leaves a component seven digits
 LARGE = 1_000_000  # values, from which a copy of the spectra takes as long as a few components
 BLOCK_VALUES = 16_000  # models leave the engine in blocks that stay in cache
 
@@ -99,31 +98,33 @@ class Problem:
         return sums / np.where(counts > 0, counts, np.nan)[:, None]
 
 
-def is_tall(n_samples: int, n_bands: int, n_folds: int) -> bool:
-    """Whether the folds' X'X are much smaller than X."""
-    return n_samples >= max(MIN_TALL_ROWS, 2 * n_folds * n_bands)
-
-
 def _gram_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
-    """Whether forming and applying each model's X'X takes fewer cycles than applying X and X'."""
-    passes, groups = _passes(n_models, n_components), _passes(n_models, 1)
-    gram_cost = n_bands**2 * (n_samples / 14 + 2.5 * passes + (4 + 1.5 * n_models) * groups)
-    return gram_cost < passes * n_samples * (min(n_models, 4) * n_bands + 3 * n_components + 20)
+    """Whether forming and applying each model's X'X takes fewer cycles than the other forms."""
+    passes, groups = _passes(n_models, min(n_components, n_bands)), _passes(n_models, 1)
+    per_entry = n_samples / 12 + 3.5 * passes + (9 + 2 * n_models) * groups
+    per_row = min(n_bands * min(0.4 + 0.3 * n_models, 2.4), 1.2 * n_samples) + 4 * n_components + 45
+    return n_bands * (n_bands * per_entry + 5 * n_samples) < passes * n_samples * per_row
 
 
 def score_by_gram(
     X: Floats, y: Floats, bands: Indices, left_out: Floats, n_folds: int, n_components: int
 ) -> tuple[Floats, Floats] | None:
-    """As `score_weighted`, if X'X is the faster form and keeps enough digits.
+    """As `score_weighted`, if X'X is the faster form and holds enough digits.
 
     Each mask of `left_out` is a model, and the first `n_folds` are a partition.
     """
     if not _gram_is_faster(len(X), len(bands), len(left_out), n_components):
         return None
     products = cross_products(X, y, bands, left_out)
-    press, last, weakest = score_folds(products, n_folds, np.arange(len(bands)), n_components)
-    is_kept = weakest > WEAKEST_FROM_GRAM or is_tall(len(X), len(bands), n_folds)
-    return (press, last) if is_kept else None
+    return score_products(products, n_folds, np.arange(len(bands)), n_components)
+
+
+def score_products(
+    products: Floats, n_folds: int, bands: Indices, n_components: int
+) -> tuple[Floats, Floats] | None:
+    """As `score_folds`, unless a component is too weak for X'X to hold its digits."""
+    press, last_model, weakest = score_folds(products, n_folds, bands, n_components)
+    return (press, last_model) if weakest > WEAKEST_FROM_GRAM else None
 
 
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
@@ -155,8 +156,8 @@ def vip_scores(directions: Floats, explained: Floats) -> Floats:
     """
     squares = directions * directions
     shares = ratio(explained, explained.sum(axis=-1, keepdims=True))
-    factors = ratio(squares.shape[-1] * shares, squares.sum(axis=-1))
-    return np.sqrt(np.einsum("...a,...ap->...p", factors, squares))
+    factors = ratio(squares.shape[-1] * shares, np.vecdot(directions, directions))
+    return np.sqrt(factors[..., None, :] @ squares)[..., 0, :]
 
 
 def ratio(numerator: Floats, denominator: Floats | float) -> Floats:

@@ -14,13 +14,14 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.gram import score_folds
 from phytospec.compiled.products import columns, cross_products
 from phytospec.errors import InputError
 from phytospec.pls.folds import Folds
-from phytospec.pls.problem import Problem, centred, is_tall, score_by_gram
+from phytospec.pls.problem import Problem, centred, score_by_gram, score_products
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
 from phytospec.validation.arrays import is_clean_pair
+
+MIN_TALL_ROWS = 1000  # with fewer, the X'X of a subset is quickly formed anew
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class Calibration:
 
     @cached_property
     def fold_products(self) -> Floats | None:
-        """For tall data, what `score_folds` takes. The last model leaves no row out."""
+        """Each fold's X'X and one of no rows, if they are much smaller than X."""
         n_samples, n_bands = self.X.shape
-        if not (self.folds.is_partition and is_tall(n_samples, n_bands, len(self.folds.test))):
+        is_tall = n_samples >= max(MIN_TALL_ROWS, 2 * len(self.folds.test) * n_bands)
+        if not (is_tall and self.folds.is_partition):
             return None
         masks = np.vstack([self.folds.test, np.zeros(n_samples)])
         return cross_products(self.X, self.y, np.arange(n_bands), masks)
@@ -48,14 +50,13 @@ class Calibration:
         """As `score_by_gram`, where `left_out` has the folds and at most one model more."""
         n_folds = len(self.folds.test)
         if self.fold_products is not None and not left_out[n_folds:].any():
-            return score_folds(self.fold_products[: len(left_out)], n_folds, bands, n_components)[
-                :2
-            ]
+            return score_products(self.fold_products[: len(left_out)], n_folds, bands, n_components)
         if self.folds.is_partition:
             return score_by_gram(self.X, self.y, bands, left_out, n_folds, n_components)
         return None
 
     def rmsecv(self, bands: Indices, max_components: int) -> Floats:
+        """The error of 1, 2, ... components. Here and in `by_gram`, `bands` must rise."""
         if fit := self.by_gram(bands, max_components, self.folds.test):
             return np.sqrt(fit[0] / self.folds.n_predictions)
         X = self.X if len(bands) == self.X.shape[1] else columns(self.X, bands)

@@ -66,5 +66,6 @@ class MCUVE(SupervisedSelector):
         sizes = np.geomspace(1, len(ranking), self.n_sizes)
         self.subset_sizes_ = np.unique(sizes.round().astype(np.intp))
         models = SubsetModels(data, self.max_components)
-        self.rmsecv_ = np.array([models.error(ranking[:size]) for size in self.subset_sizes_])
-        return ranking[: self.subset_sizes_[first_lowest(self.rmsecv_, data.tolerance)]]
+        subsets = [np.sort(ranking[:size]) for size in self.subset_sizes_]
+        self.rmsecv_ = np.array([models.error(bands) for bands in subsets])
+        return subsets[first_lowest(self.rmsecv_, data.tolerance)]

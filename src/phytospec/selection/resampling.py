@@ -61,12 +61,13 @@ class NoiseTest:
     def run(self, weights: Floats, quantile: float, random: RandomState) -> tuple[Floats, float]:
         """The bands' stability, and the `quantile` of that of fresh noise."""
         X = self.data.X
-        noise = centred(random.random_sample(X.shape))
+        noise = random.random_sample(X.shape)
         if self.problem.is_kernel:  # the noise's share of the kernel is below rounding
+            # Each draw's duals sum to zero, so the noise needs no centring.
             duals = _coefficients(self.problem, weights)
             of_bands, of_noise = _stability(duals, X), _stability(duals, noise)
         else:
-            problem = replace(self.problem, matrix=np.hstack([X, self.noise_size * noise]))
+            problem = replace(self.problem, matrix=np.hstack([X, self.noise_size * centred(noise)]))
             of_bands, of_noise = np.split(_stability(_coefficients(problem, weights), None), 2)
         return of_bands, float(np.quantile(of_noise, quantile))
 
