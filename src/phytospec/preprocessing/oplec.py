@@ -133,7 +133,8 @@ class OPLEC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         baseline_free = self._remove_baseline(spectra)
 
         # Wide spectra have the same column space as their triangular factor, which is smaller.
-        narrow = np.linalg.qr(baseline_free.T, mode="r").T if n_bands > n_samples else baseline_free
+        is_wide = n_bands > n_samples
+        narrow = np.transpose(np.linalg.qr(baseline_free.T, mode="r")) if is_wide else baseline_free
         basis, strengths, _ = np.linalg.svd(narrow, full_matrices=False)
         n_real = max(int(np.sum(strengths > _ROUNDING * np.linalg.norm(spectra))), 1)
         target = target / (np.abs(target).max() or 1.0)
