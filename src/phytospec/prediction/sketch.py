@@ -24,9 +24,9 @@ class Roughness(NamedTuple):
 
 
 ROUGH_TO_FINE = (
-    Roughness(0.015, 20),
-    Roughness(0.007, 32),
-    Roughness(0.002, 64),
+    Roughness(0.01, 20),
+    Roughness(0.004, 32),
+    Roughness(0.0015, 64),
     Roughness(0.0002, 400),
 )
 
@@ -75,7 +75,7 @@ class _Sketch(NamedTuple):
         kernel = matern(exact.landmarks, exact.landmarks, first.squared_length)
         curved = kernel @ exact.dual
         kept = _needed(kernel, curved, _influence(exact, curved), allowed)
-        dual = np.linalg.solve(kernel[np.ix_(kept, kept)], curved[kept])
+        dual = np.linalg.lstsq(kernel[:, kept], curved)[0]
         centres, factor = exact.landmarks[kept], 5 / first.squared_length
         axes = np.linalg.eigh(exact.landmarks.T @ exact.landmarks)[1][:, ::-1]
         directions, rest = axes[:, :n_directions], axes[:, n_directions:]
@@ -125,8 +125,7 @@ def _influence(exact: Siblings, curved: Floats) -> Floats:
 def _needed(kernel: Floats, values: Floats, influence: Floats, allowed: float) -> Indices:
     """Landmarks through which `values` can be interpolated, to within `allowed` at the others.
 
-    This is greedy kernel approximation (Wirtz and Haasdonk, Dolomites Res. Notes 6 (2013) 83). It
-    projects the function orthogonally, so it adds no swings of its own away from the landmarks.
+    This is greedy kernel approximation (Wirtz and Haasdonk, Dolomites Res. Notes 6 (2013) 83).
     """
     left, unexplained = values * influence, kernel.diagonal().copy()
     basis, kept = np.empty_like(kernel), list[int]()
