@@ -376,6 +376,7 @@ def test_bare_numbers_that_could_be_the_mid_infrared_stop_the_read(save, tmp_pat
     with pytest.raises(InputError, match="say --axis-unit cm-1 or --axis-unit nm"):
         read_spectra(path)
     assert read_spectra(path, axis_unit="cm-1").wavelengths[0] == 1e7 / axis.max()
+    assert read_spectra(path, wavelengths=[900, 1800]).wavelengths[-1] == 1800
     write_spectra(read_spectra(path, axis_unit="nm"), tmp_path / "out.csv")
     assert read_spectra(tmp_path / "out.csv").wavelengths[0] == axis.min()
 

@@ -1,6 +1,6 @@
 """The keys of dataset.yaml."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -23,8 +23,7 @@ from phytospec.schema import Block, read_yaml, validated
 FORMAT = 1
 MAX_BYTES = 1_000_000
 _SOURCES = ("files", "cubes", "twin", "public")
-
-
+_READING = user_options(ReadOptions)
 # These reading options stand at the top level, since they serve every kind of source.
 _TOP_LEVEL = ("range", "exclude_ranges", "exclude_samples")
 _LAB_SHEET = ("labels", "labels_id", "labels_sheet", "encoding", "decimal")
@@ -70,34 +69,28 @@ class _SourceKeys(Block):
         return self
 
     def options(self, kind: Any, locate: Callable[[str], str | Path]) -> dict[str, Any]:
-        """Return the keys that are options of `kind`, with each file where `locate` finds it."""
-        given = {
-            one: getattr(self, one.name) for one in user_options(kind) if hasattr(self, one.name)
-        }
-        return {
-            one.name: locate(value) if Path in get_args(one.type) and type(value) is str else value
-            for one, value in given.items()
-        }
+        """Return the options of `kind`, with each file where `locate` finds it."""
+        keys: Any = {one.name: getattr(self, one.name, one.default) for one in user_options(kind)}
+        files = (one.name for one in user_options(kind) if Path in get_args(one.type))
+        return keys | {name: locate(keys[name]) for name in files if isinstance(keys[name], str)}
 
 
-def _with_keys(base: Any, kind: Any, is_wanted: Callable[[str], bool] = bool) -> Any:
-    """Add options of `kind` as keys. Those that name a file must name one of the data set's own."""
+def _with_keys(base: Any, options: Iterable[Any]) -> Any:
+    """Add options as keys. One that names a file must name one of the data set's own."""
     keys: dict[str, Any] = {}
-    for option in filter(lambda option: is_wanted(option.name), user_options(kind)):
-        others = [one for one in get_args(option.type) if one not in (str, Path)]
-        is_file = Path in get_args(option.type)
-        keys[option.name] = (
-            reduce(or_, others, OwnFile) if is_file else option.type,
-            option.default,
-        )
+    for option in options:
+        kind, parts = option.type, get_args(option.type)
+        if Path in parts:
+            kind = reduce(or_, (part for part in parts if part not in (str, Path)), OwnFile)
+        keys[option.name] = (kind, option.default)
     return create_model(base.__name__, __base__=base, **keys)
 
 
-_FileOptions: Any = _with_keys(_SourceKeys, ReadOptions, lambda name: name not in _TOP_LEVEL)
-_ViewOptions: Any = _with_keys(_SourceKeys, CubeOptions)
+_Reading: Any = _with_keys(_SourceKeys, (one for one in _READING if one.name not in _TOP_LEVEL))
+_Opening: Any = _with_keys(_SourceKeys, user_options(CubeOptions))
 
 
-class FileKeys(_FileOptions):
+class FileKeys(_Reading):
     """The block `files`: point spectra."""
 
     reader = ReadOptions
@@ -108,7 +101,7 @@ class FileKeys(_FileOptions):
         return {"path": keys} if isinstance(keys, str) else keys
 
 
-class ViewKeys(_ViewOptions):
+class ViewKeys(_Opening):
     """One camera's cubes. In the name of a file, {name} and {folder} are each cube's."""
 
     reader = CubeOptions
@@ -116,10 +109,10 @@ class ViewKeys(_ViewOptions):
     tile_size: PositiveInt = 10
 
 
-_CubeOptions: Any = _with_keys(ViewKeys, ReadOptions, _LAB_SHEET.__contains__)
+_Labelled: Any = _with_keys(ViewKeys, (one for one in _READING if one.name in _LAB_SHEET))
 
 
-class CubeKeys(_CubeOptions):
+class CubeKeys(_Labelled):
     """The block `cubes`. A block under `views` overrides the keys above it."""
 
     views: dict[str, ViewKeys] = Field(default_factory=dict)

@@ -154,7 +154,7 @@ def _measure(
 def _read_files(keys: FileKeys, folder: Path) -> Spectra:
     """Read the spectra. Replicates get unique ids, and the one that they shared as `group`."""
     options = keys.options(ReadOptions, folder.joinpath)
-    spectra = read_spectra(folder / keys.path, exclude_samples=keys.exclude_files, **options)
+    spectra = read_spectra(folder / keys.path, **options | {"exclude_samples": keys.exclude_files})
     meta, ids = spectra.meta, spectra.meta["id"]
     if ids.is_unique:
         return spectra

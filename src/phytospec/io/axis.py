@@ -75,13 +75,14 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
     check_positive(parsed.path, numbers)
 
     stated = None if listed else parsed.unit
-    if not (unit or stated) and could_be_wavenumbers(numbers, parsed.values):
+    # What the user calls wavelengths is taken at its word, as far as spectrometers in nm reach.
+    is_told = unit or stated or (listed and numbers.max() <= LONGEST_BARE_NM)
+    if not is_told and could_be_wavenumbers(numbers, parsed.values):
         raise InputError(
             f"{parsed.path}: its bands, {numbers[0]:g} to {numbers[-1]:g}, have no unit and could "
             "be wavenumbers; say --axis-unit cm-1 or --axis-unit nm"
         )
-    # Mid-infrared spectra are customarily listed from high wavenumbers to low.
-    if not (unit or stated or listed) and numbers[0] > numbers[-1] > 100:
+    if not is_told and numbers[0] > numbers[-1] > 100:
         parsed.notes.append("The bands fall and have no unit; taken as nm. See --axis-unit.")
     if (unit or stated) == "cm-1":
         numbers = 1e7 / numbers

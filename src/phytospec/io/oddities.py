@@ -9,6 +9,7 @@ from phytospec.io.quantities import RATIOS
 from phytospec.io.scale import levels
 from phytospec.io.splices import correct_splices, splice_starts
 from phytospec.io.wording import band_runs, counted, named, spectra_count
+from phytospec.scans import non_samples
 from phytospec.spectra import Spectra
 
 _USUAL_SPLICES = (1000, 1800, 1830)
@@ -46,14 +47,13 @@ def suspicions(spectra: Spectra) -> list[str]:
 
 def _odd_samples(spectra: Spectra) -> Iterator[str]:
     values, ids = spectra.values, spectra.meta["id"]
-    level, floor = levels(values), -levels(-values)
-    is_copy = pd.Series([hash(row.tobytes()) for row in values]).duplicated(keep=False).to_numpy()
-    findings = {"identical to another": is_copy & np.isfinite(level), "flat": level == floor}
-    if spectra.quantity in RATIOS:
-        findings["near 1 throughout, like a white reference"] = (floor > 0.9) & (level < 1.1)
-    for finding, rows in findings.items():
-        if rows.any():
-            yield f"{spectra_count(rows.sum())} {finding}: {named(ids[rows])}."
+    is_copy = pd.Series([hash(row.tobytes()) for row in values]).duplicated(keep=False)
+    if (is_copy := is_copy & np.isfinite(values).any(axis=1)).any():
+        yield f"{spectra_count(is_copy.sum())} identical to another: {named(ids[is_copy])}."
+    grid = spectra.wavelengths if spectra.has_wavelengths else None
+    for kind, names in ids.groupby(non_samples(values, grid, spectra.quantity)):
+        if kind:
+            yield f"{spectra_count(len(names))} of no sample; {kind}: {named(names)}."
 
 
 def _odd_bands(spectra: Spectra) -> Iterator[str]:
