@@ -75,11 +75,12 @@ def test_a_sketch_that_is_too_rough_is_not_used(regression, leaves, monkeypatch)
     assert_allclose(mapped, table, rtol=1e-6)
 
 
-def test_empty_and_flat_pixels_are_flagged_as_in_the_table(regression, leaves):
+def test_empty_flat_and_no_data_pixels_are_flagged_as_in_the_table(regression, leaves):
     pixels = leaves(400, seed=2).values
-    pixels[::7], pixels[1::7], pixels[2::7] = np.nan, 0, 0.3
+    pixels[::7], pixels[1::7], pixels[2::7], pixels[3::70] = np.nan, 0, 0.3, -1e30
     mapped, table, _ = map_and_table(regression.model, pixels)
-    odd = np.arange(400) % 7 < 3
+    odd = ~(table[:, -1] < 2)
+    assert odd.sum() > 170
     assert_allclose(mapped[odd, -2], table[odd, -2])
 
 

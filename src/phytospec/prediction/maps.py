@@ -1,5 +1,7 @@
 """A model's prediction for every pixel of a cube."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,11 +39,11 @@ def predict_map(
     image = np.full((lines * samples, len(model.output_names)), np.nan, np.float32)
     wanted = np.ones(len(image), bool) if mask is None else mask.ravel()
     step = max(_CELLS // max(n_bands, len(model.wavelengths)), 1)
-    precision: type = np.float64
+    is_sketched = False
     if wanted.sum() >= _FEWEST_TO_SKETCH and model.pipeline is None:
         tried = _spread_over(cube, wanted.reshape(lines, samples))
         if near := _near_sketch(model, _on_grid(model, tried, cube).astype(np.float64)):
-            (model, shift), precision = near, np.float32
+            (model, shift), is_sketched = near, True
             what = "probability" if model.classes else "prediction"
             notes.append(
                 f"To save time the model is approximated. On {len(tried):,} of these pixels that "
@@ -53,7 +55,9 @@ def predict_map(
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             spectra = _on_grid(model, pixels[some], cube)
-            image[first + some] = model.outputs(spectra.astype(precision, copy=False))
+            outputs = model.outputs(_single(spectra) if is_sketched else spectra.astype(float))
+            with np.errstate(over="ignore"):  # a no-data value is infinitely far out
+                image[first + some] = outputs
     planes = dict(zip(model.output_names, image.T, strict=True))
     predicted = ~np.isnan(planes["outside_domain"])
     if not predicted.any():
@@ -75,6 +79,12 @@ def _on_grid(model: Model, pixels: NDArray[np.float32], cube: Cube) -> Floats:
     return model.on_grid(whole, cube.wavelengths)
 
 
+def _single(spectra: Floats) -> NDArray[Any]:
+    """In single precision, unless a square would overflow it, as of an undeclared no-data value."""
+    largest = max(np.fmax.reduce(spectra, axis=None), -np.fmin.reduce(spectra, axis=None))
+    return spectra.astype(np.float32 if largest < 1e9 else np.float64, copy=False)
+
+
 def _spread_over(cube: Cube, wanted: NDArray[np.bool_]) -> NDArray[np.float32]:
     """A few hundred of the wanted pixels, from all over the cube."""
     shares = (np.arange(_LINES_TRIED) + 0.5) / _LINES_TRIED
@@ -89,7 +99,7 @@ def _near_sketch(model: Model, spectra: Floats) -> tuple[Model, float] | None:
     known = ~np.isnan(exact[:, 0])
     if model.predictor is None or not known.any():
         return None
-    spectra, exact = spectra[known].astype(np.float32), exact[known]
+    spectra, exact = _single(spectra[known]), exact[known]
     distances = exact[:, -1:]
     columns, tolerated = slice(1, -2), np.full_like(distances, _TOLERATED_PROBABILITY)
     if model.intervals:

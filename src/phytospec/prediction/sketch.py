@@ -51,7 +51,7 @@ class _Sketch(NamedTuple):
     ----------
     projection, offset : (n_bands, n_columns), (n_columns,)
         From the window's bands to the linear parts, the coordinates, and samples of what those
-        leave. The last two make up the squared norm.
+        leave. All but the linear parts make up the squared norm.
     to_squares : (n_directions + 2, n_kept)
         From the coordinates, the squared norm and a 1 to what `matern_curve` takes.
     """
@@ -114,12 +114,11 @@ def _influence(exact: Siblings, curved: Floats) -> Floats:
     """How much the stack's output moves with each of the siblings' sums."""
     assert exact.landmarks is not None
     outputs = exact.finish(exact.landmarks @ exact.coef + curved)
-    return np.concatenate(
-        [
-            member.weight * (2 * np.sqrt(own.mean(axis=0)) if member.square_root else own[0] ** 0)
-            for member, own in zip(exact.members, outputs, strict=True)
-        ]
-    )
+    slopes = [
+        2 * np.sqrt(own.mean(axis=0)) if member.square_root else np.ones(own.shape[1])
+        for member, own in zip(exact.members, outputs, strict=True)
+    ]
+    return (np.array([[member.weight] for member in exact.members]) * slopes).ravel()
 
 
 def _needed(kernel: Floats, values: Floats, influence: Floats, allowed: float) -> Indices:
