@@ -281,6 +281,8 @@ def test_an_export_that_outlived_some_of_its_files_is_named(asd_folder):
 def test_results_in_a_data_folder_are_not_spectra(asd_folder):
     (results := asd_folder / "results").mkdir()
     pd.DataFrame({"wavelength": GRID, "weight": 0.1}).to_csv(results / "coefficients.csv")
+    (results / "figures").mkdir()
+    pd.DataFrame({"wavelength": GRID, "vip": 0.1}).to_csv(results / "figures/coefficients.csv")
     for name in ("leaderboard.csv", "report.html"):
         (results / name).write_text("results")
     assert len(read_spectra(asd_folder)) == 6

@@ -31,7 +31,7 @@ def inspect(arguments: argparse.Namespace) -> str:
         raise InputError(f"{plot}: the name must end in .png, .svg or .pdf")
     if arguments.mask and not arguments.masks:
         raise InputError("--mask says how to find the masks; add --masks DIR to draw them")
-    is_described = path.suffix in (".yaml", ".yml") or (path / "dataset.yaml").is_file()
+    is_described = path.suffix.lower() in (".yaml", ".yml") or (path / "dataset.yaml").is_file()
     with mask_pictures(arguments.masks, arguments.force) as pictures:
         if is_described and not (given and path.is_dir()):
             refuse_options(path, "says itself how to read its files", given)

@@ -30,7 +30,7 @@ _WORKSPACE_SUFFIX = re.compile(r"\.(?:mat|rds|rda|rdata)", re.IGNORECASE)
 _PROJECT_SUFFIXES = (".yaml", ".yml", ".dvc", ".md")
 # By these a folder of results is known, whose coefficients would pass for a spectrum.
 _RESULTS = {"leaderboard.csv", "report.html"}
-_RESULT_NAMES = r"(?:leaderboard|out_of_fold|coefficients)\.csv|report\.html|model"
+_RESULT_NAMES = r"(?:leaderboard|out_of_fold|coefficients)\.csv|report\.html|methods\.txt|model"
 
 
 def list_files(
@@ -46,7 +46,7 @@ def list_files(
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         if _RESULTS.issubset(names):
-            folders[:] = [name for name in folders if name != "model"]
+            folders[:] = [name for name in folders if name not in ("model", "figures")]
             names = [name for name in names if not re.fullmatch(_RESULT_NAMES, name)]
         for name in names:
             path = Path(parent, name)

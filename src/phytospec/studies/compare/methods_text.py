@@ -3,6 +3,7 @@
 import json
 import platform
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -130,11 +131,12 @@ def _software(comparison: Comparison) -> str:
 
 def _changed(comparison: Comparison) -> dict[str, Any]:
     """The settings in `params` that bear on a comparison and are not the package's."""
-    ours, usual = (
-        pd.json_normalize(dict(params)).to_dict("records")[0] if params else {}
-        for params in (comparison.params, packaged_params())
-    )
+    ours, usual = _dotted(comparison.params), _dotted(packaged_params())
     return {key: ours[key] for key in filter(_USED.match, ours) if ours[key] != usual.get(key)}
+
+
+def _dotted(params: Mapping[str, Any]) -> dict[Any, Any]:
+    return pd.json_normalize(dict(params)).to_dict("records")[0] if params else {}
 
 
 def _written(settings: Any) -> str:
