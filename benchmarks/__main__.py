@@ -1,13 +1,20 @@
-"""Run a benchmark: `python -m benchmarks NAME [its options]`. Without a name, the first two."""
+"""Run a benchmark: `python -m benchmarks NAME [its options]`.
+
+Without a name it runs the first two and, with --quick, only their smallest jobs.
+"""
 
 import sys
 from importlib import import_module
 
 NAMES = ("jobs", "selection", "growth", "isomap_grid", "autoencoder", "reading", "accuracy")
+QUICK = [["jobs", "few", "--old", "none"], ["selection", "cv-tiny", "cars-small"]]
 
 if __name__ == "__main__":
-    if sys.argv[1:] and sys.argv[1] not in NAMES:
-        sys.exit(f"{__doc__}\nNAME is one of {', '.join(NAMES)}.")
-    for name in [sys.argv.pop(1)] if sys.argv[1:] else NAMES[:2]:
+    given = sys.argv[1:]
+    runs = QUICK if given == ["--quick"] else [given] if given else [[name] for name in NAMES[:2]]
+    for name, *options in runs:
+        if name not in NAMES:
+            sys.exit(f"{__doc__}NAME is one of {', '.join(NAMES)}.")
+        sys.argv[1:] = options
         import_module(f"benchmarks.{name}").main()
         print()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.contests import JOBS, KINDS, PACKAGE, Call, Job
+from benchmarks.contests import JOBS, KINDS, LOOP, PACKAGE, Call, Job
 
 ROUNDS = 3  # contenders take turns, so that a busy spell cannot fall on one alone
 TURN_SECONDS = 0.1  # a call is repeated for this long in each turn, and its best time counts
@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     print(f"Threads: {options.threads}. BLAS kernels: {', '.join(sorted(kernels))}.\n")
     print(f"| Job | Ours, ms | {' | '.join(KINDS)} |\n|---|--:|" + "--:|" * len(KINDS))
-    selector_ratios = defaultdict(list)
+    selector_ratios, leads = defaultdict(list), []
     for name, make_job in JOBS.items():
         if not name.startswith(tuple(options.jobs) or ""):
             continue
@@ -73,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             cells[kind] = ratio_text(ratio) + f" ({rival})" * (kind == PACKAGE)
             if job.is_selector:
                 selector_ratios[kind].append(ratio)
+        if job.is_selector and LOOP in fastest:
+            leads.append(min(fastest[kind][0] for kind in (PACKAGE, LOOP) if kind in fastest))
         print(f"| {job.title} | {1000 * ours:.3g} | {' | '.join(cells.values())} |", flush=True)
     if selector_ratios:
         means = [
@@ -80,6 +82,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             for kind in KINDS
         ]
         print(f"| **Geometric mean of the selectors** | | {' | '.join(means)} |")
+    if leads:
+        mean, least = ratio_text(geometric_mean(leads)), ratio_text(min(leads))
+        print(f"\nAgainst each selector's faster of package and loop: {mean}, at least {least}.")
 
 
 if __name__ == "__main__":

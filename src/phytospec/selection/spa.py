@@ -88,7 +88,9 @@ class SPA(SupervisedSelector):
         X = centred(data.X[rows])
         projected = ratio(X, X.std(axis=0)) if self.scale else X
         padded = np.pad(projected, ((0, 0), (0, -n_bands % BLOCK)))
-        chains = grow_chains(padded.T @ padded, length)[:n_bands]
+        # Of a view, NumPy forms half the product and mirrors it, which pays only on many rows.
+        bands = padded.T if len(padded) > 64 else padded.T.copy()
+        chains = grow_chains(bands @ padded, length)[:n_bands]
         if classic:
             errors = _least_squares_errors(data, chains.clip(min=0), folds)
         else:
