@@ -37,7 +37,7 @@ def main() -> None:
     print("|---|" + "--:|" * len(SHAPES))
     with threadpool_limits(1):
         for estimator in [*estimators, selection.SPA(scorer="pls")]:
-            for shape in (50, 10), (1000, 10):  # loads the compiled code
+            for shape in (50, 400), (1000, 10):  # loads the compiled code
                 estimator.fit(*mixtures(*shape))
             print(f"| `{estimator}` | {' | '.join(cost(estimator.fit, s) for s in SHAPES)} |")
         print("\nSPXY, {} x {}: {}".format(*LARGEST_SPLIT, cost(spxy, LARGEST_SPLIT)))

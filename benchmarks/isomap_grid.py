@@ -85,7 +85,7 @@ def main() -> None:
             for batched in False, True:
                 theirs, errors = timed(partial(rival, X, y, neighbours, splits, refit, batched))
                 np.testing.assert_allclose(errors, expected, rtol=1e-5)
-                row += f" {theirs / ours:.1f}x |"
+                row += f" {theirs / ours:.3g}x |"
             print(row, flush=True)
 
 

@@ -99,7 +99,7 @@ class Problem:
 
 
 def _gram_is_faster(n_samples: int, n_bands: int, n_models: int, n_components: int) -> bool:
-    """Whether forming and applying each model's X'X takes fewer cycles than the other forms."""
+    """Whether forming and applying each model's X'X takes fewer cycles, as measured with AVX2."""
     passes, groups = _passes(n_models, min(n_components, n_bands)), _passes(n_models, 1)
     per_entry = n_samples / 12 + 3.5 * passes + (9 + 2 * n_models) * groups
     per_row = min(n_bands * min(0.4 + 0.3 * n_models, 2.4), 1.2 * n_samples) + 4 * n_components + 45
@@ -130,10 +130,8 @@ def score_products(
 def cross_validate(X: Floats, y: Floats, n_components: int, folds: Folds) -> Floats:
     """RMSECV for 1, 2, ... components."""
     X, y, n_folds = np.require(X, requirements=["C", "W"]), centred(y), len(folds.train)
-    bands = np.arange(X.shape[1])
-    if folds.is_partition and (
-        fit := score_by_gram(X, y, bands, folds.test, n_folds, n_components)
-    ):
+    bands, left_out = np.arange(X.shape[1]), folds.test
+    if folds.is_partition and (fit := score_by_gram(X, y, bands, left_out, n_folds, n_components)):
         return np.sqrt(fit[0] / folds.n_predictions)
     if _needs_centring(X, n_components, n_folds):
         X = centred(X, roughly=True)
