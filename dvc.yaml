@@ -44,7 +44,6 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -107,7 +106,6 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -170,7 +168,6 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -255,7 +252,6 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -319,7 +315,6 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/case.py
         - src/phytospec/grid.py
         - src/phytospec/datasets/cases.py
@@ -378,7 +373,6 @@ stages:
         - src/phytospec/embedding
         - src/phytospec/autoencoder
         - src/phytospec/pls
-        - src/phytospec/compiled
         - src/phytospec/validation
         - src/phytospec/reporting
         - src/phytospec/case.py

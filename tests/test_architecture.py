@@ -12,7 +12,7 @@ PACKAGE = Path(phytospec.__file__).parent
 # From the bottom up. A layer imports only itself and those before it.
 LAYERS = """
     version lazy arrays errors blueprint schema output drawing quantity spectra grid scans parallel
-    validation case compiled pls preprocessing selection screening embedding autoencoder io imaging
+    validation case pls preprocessing selection screening embedding autoencoder io imaging
     datasets prediction priors training evaluation reporting studies modeling pipeline project cli
     __init__
 """.split()  # noqa: SIM905
@@ -66,14 +66,14 @@ def test_imports_run_one_way():
 
 def test_compiled_code_has_one_home():
     compiled = {
-        path.relative_to(PACKAGE).parts[0]
+        path.parent.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*.py")
         if any(
-            name.startswith(("numba", "llvmlite", "phytospec.compiled.lanes"))
+            name.startswith(("numba", "llvmlite", "phytospec.pls.compiled.lanes"))
             for name in modules_named_in(path)
         )
     }
-    assert compiled == {"compiled"}
+    assert compiled == {"pls/compiled"}
 
 
 @pytest.mark.parametrize("module", RELEASED)

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import eigsh
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.paths import paths_through, shortest_paths
-from phytospec.compiled.tridiagonal import Reduction
+from phytospec.pls.compiled.paths import paths_through, shortest_paths
+from phytospec.pls.compiled.tridiagonal import Reduction
 
 _EIGENVALUE_FLOOR = 1e-12
 _MAX_ROWS_FOR_DENSE_SOLVER = 600

@@ -10,10 +10,10 @@ from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 
 from phytospec.arrays import Floats
-from phytospec.compiled.chain_errors import pls_press
 from phytospec.embedding.geodesic import Manifold
 from phytospec.embedding.isomap import Isomap
 from phytospec.errors import InputError
+from phytospec.pls.compiled.chain_errors import pls_press
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred
 from phytospec.validation.splits import resolve_cv

@@ -14,8 +14,8 @@ from sklearn.utils.validation import (
 )
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.clusters import ROUNDING, cluster
 from phytospec.embedding.limit import MAX_SAMPLES, check_size
+from phytospec.pls.compiled.clusters import ROUNDING, cluster
 from phytospec.pls.problem import ratio
 from phytospec.pls.ties import first_lowest
 

@@ -15,7 +15,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
-from phytospec.compiled.engine import fit_once
+from phytospec.pls.compiled.engine import fit_once
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest

@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled import WIDTH
-from phytospec.compiled.engine import centre, fit_weighted, score_weighted
-from phytospec.compiled.gram import score_folds
-from phytospec.compiled.products import cross_products, kernel_of
+from phytospec.pls.compiled import WIDTH
+from phytospec.pls.compiled.engine import centre, fit_weighted, score_weighted
+from phytospec.pls.compiled.gram import score_folds
+from phytospec.pls.compiled.products import cross_products, kernel_of
 from phytospec.pls.folds import Folds
 
 MAX_KERNEL_ROWS = 8_000  # 512 MB; with more rows the spectra are used as they are

@@ -14,8 +14,8 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.products import columns, cross_products
 from phytospec.errors import InputError
+from phytospec.pls.compiled.products import columns, cross_products
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import Problem, centred, score_by_gram, score_products
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first

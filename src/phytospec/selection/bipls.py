@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.engine import score_subsets
-from phytospec.compiled.products import add_triangles, columns, kernel_of
+from phytospec.pls.compiled.engine import score_subsets
+from phytospec.pls.compiled.products import add_triangles, columns, kernel_of
 from phytospec.pls.problem import MIN_SHARE_LEFT, Problem, kernel_is_faster
 from phytospec.pls.ties import first_lowest
 from phytospec.selection.base import Calibration, SupervisedSelector

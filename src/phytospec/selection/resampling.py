@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.products import kernel_of
+from phytospec.pls.compiled.products import kernel_of
 from phytospec.pls.problem import Problem, centred, kernel_is_faster, ratio
 from phytospec.selection.base import Calibration
 

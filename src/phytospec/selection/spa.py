@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import fdtri
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.chain_errors import least_squares_press, pls_press
-from phytospec.compiled.chains import BLOCK, grow_chains
 from phytospec.errors import InputError
+from phytospec.pls.compiled.chain_errors import least_squares_press, pls_press
+from phytospec.pls.compiled.chains import BLOCK, grow_chains
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first

@@ -3,8 +3,8 @@
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.engine import score_weighted
-from phytospec.compiled.products import add_kernel, columns, kernel_of
+from phytospec.pls.compiled.engine import score_weighted
+from phytospec.pls.compiled.products import add_kernel, columns, kernel_of
 from phytospec.pls.problem import MIN_SHARE_LEFT, kernel_is_faster
 from phytospec.selection.base import Calibration
 

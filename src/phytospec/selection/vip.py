@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Indices
-from phytospec.compiled.engine import fit_once
+from phytospec.pls.compiled.engine import fit_once
 from phytospec.pls.problem import vip_scores
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best

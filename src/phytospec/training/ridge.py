@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack, solve_triangular
 
 from phytospec.arrays import Floats
-from phytospec.compiled.tridiagonal import PenalisedInverses
+from phytospec.pls.compiled.tridiagonal import PenalisedInverses
 from phytospec.prediction.predictor import in_blocks
 from phytospec.validation.splits import Rows
 

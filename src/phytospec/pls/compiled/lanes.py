@@ -19,7 +19,7 @@ from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 
 from phytospec.arrays import Floats
-from phytospec.compiled import WIDTH
+from phytospec.pls.compiled import WIDTH
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
-from phytospec.compiled.chains import BLOCK, grow_chains
-from phytospec.compiled.paths import shortest_paths
-from phytospec.compiled.products import cross_products, kernel_of
-from phytospec.compiled.tridiagonal import Reduction
+from phytospec.pls.compiled.chains import BLOCK, grow_chains
+from phytospec.pls.compiled.paths import shortest_paths
+from phytospec.pls.compiled.products import cross_products, kernel_of
+from phytospec.pls.compiled.tridiagonal import Reduction
 
 generators = st.integers(0, 999).map(np.random.default_rng)
 

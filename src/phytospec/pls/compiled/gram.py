@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.engine import PRODUCT_FLOOR
-from phytospec.compiled.lanes import (
+from phytospec.pls.compiled.engine import PRODUCT_FLOOR
+from phytospec.pls.compiled.lanes import (
     WIDTH,
     above,
     compiled,

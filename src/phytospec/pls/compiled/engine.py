@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats
-from phytospec.compiled.lanes import (
+from phytospec.pls.compiled.lanes import (
     WIDTH,
     above,
     compiled,
@@ -25,7 +25,7 @@ from phytospec.compiled.lanes import (
     subtract,
     to_lanes,
 )
-from phytospec.compiled.products import multiply_symmetric, multiply_twice
+from phytospec.pls.compiled.products import multiply_symmetric, multiply_twice
 
 # Relative sizes below which a vector is rounding error, and its model has no more components.
 RESIDUAL_FLOOR = 1e-14

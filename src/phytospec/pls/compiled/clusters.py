@@ -3,7 +3,7 @@
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.lanes import compiled
+from phytospec.pls.compiled.lanes import compiled
 
 MAX_ITERATIONS = 100
 ROUNDING = 1e-12

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.lanes import WIDTH, compiled, empty_lanes, inner_loop, larger, load, store
+from phytospec.pls.compiled.lanes import (
+    WIDTH,
+    compiled,
+    empty_lanes,
+    inner_loop,
+    larger,
+    load,
+    store,
+)
 
 RESIDUAL_FLOOR = 1e-13  # of a band's own sum of squares; what X'X holds below this is rounding
 LOW_BITS = 2**28 - 1  # leaves a float64 about seven digits

@@ -3,7 +3,7 @@
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.lanes import WIDTH, compiled, inner_loop, load, smaller, store
+from phytospec.pls.compiled.lanes import WIDTH, compiled, inner_loop, load, smaller, store
 
 
 @compiled

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.lanes import (
+from phytospec.pls.compiled.lanes import (
     WIDTH,
     compiled,
     doubled,

@@ -7,8 +7,8 @@ the folds' row weights.
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.gram import fit_gram, hold_out, row_start
-from phytospec.compiled.lanes import (
+from phytospec.pls.compiled.gram import fit_gram, hold_out, row_start
+from phytospec.pls.compiled.lanes import (
     WIDTH,
     above,
     compiled,

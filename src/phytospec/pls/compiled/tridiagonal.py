@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal, lapack
 
 from phytospec.arrays import Floats, Indices
-from phytospec.compiled.lanes import compiled
+from phytospec.pls.compiled.lanes import compiled
 
 _BLOCK = 64  # columns of workspace, without which LAPACK works one column at a time
 

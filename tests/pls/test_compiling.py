@@ -12,7 +12,7 @@ PACKAGE = Path(phytospec.__file__).parent
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "phytospec", ignore=shutil.ignore_patterns("__pycache__"))
     # Files in the place of folders stop root too, which permissions would not.
-    blocked = tmp_path / "phytospec/compiled/__pycache__"
+    blocked = tmp_path / "phytospec/pls/compiled/__pycache__"
     blocked.touch()
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     code = "from phytospec.pls.problem import centred, np; print(centred(np.array([1.0, 5.0])))"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from phytospec.compiled.tridiagonal import PenalisedInverses
+from phytospec.pls.compiled.tridiagonal import PenalisedInverses
 
 
 @pytest.mark.parametrize(("n", "rank"), [(2, 2), (3, 0), (9, 4), (150, 150)])
