@@ -11,7 +11,7 @@ from phytospec.imaging import Scan, calibrate
 from phytospec.modeling import compare, dataset_of
 from phytospec.prediction import maps
 from phytospec.prediction.sketch import ROUGH_TO_FINE, Roughness, sketched
-from phytospec.prediction.windows import Views, Window
+from phytospec.prediction.windows import Window, Windowed
 
 
 @pytest.fixture(autouse=True)
@@ -19,10 +19,11 @@ def small_maps_are_sketched(monkeypatch):
     monkeypatch.setattr(maps, "_FEWEST_TO_SKETCH", 1)
 
 
-def map_and_table(model, pixels):
+def map_and_table(model, pixels, **options):
     """Their outputs, a row a pixel, and whether the map says that it is approximate."""
     image = pixels.reshape(20, -1, pixels.shape[1]).astype(np.float32)
-    mapped, notes = maps.predict_map(model, calibrate(Scan.of_array(image, model.wavelengths)))
+    cube = calibrate(Scan.of_array(image, model.wavelengths))
+    mapped, notes = maps.predict_map(model, cube, **options)
     table = model.outputs(image.reshape(pixels.shape).astype(float))
     return mapped.reshape(table.shape), table, any("approximated" in note for note in notes)
 
@@ -36,9 +37,14 @@ def rms(values):
 def test_weights_on_features_are_weights_on_bands(leaves, snv, n_features, derivative):
     shape = {"n_features": n_features, "derivative": derivative, "snv": snv}
     window = Window(start=5, stop=35, log_floor=0.01, gaps=(20,), **shape)
-    views, weights = Views(leaves(9).values), np.random.default_rng(0).normal(size=(n_features, 3))
-    sums = views.bands(window) @ window.on_bands(weights) * (views.snv(window)[1] if snv else 1)
-    assert_allclose(sums, views.features(window) @ weights, atol=1e-10)
+    windowed, weights = (
+        Windowed(leaves(9).values),
+        np.random.default_rng(0).normal(size=(n_features, 3)),
+    )
+    sums = (
+        windowed.bands(window) @ window.on_bands(weights) * (windowed.snv(window)[1] if snv else 1)
+    )
+    assert_allclose(sums, windowed.features(window) @ weights, atol=1e-10)
 
 
 def test_finer_sketches_come_nearer(regression, leaves):
@@ -66,6 +72,14 @@ def test_a_map_of_classes_is_near_the_table(classification, leaves):
     assert is_sketched
     assert rms((mapped - table)[:, 1:-2]) < 0.006
     assert np.mean(mapped[:, 0] != table[:, 0]) < 0.005
+
+
+def test_an_exact_map_is_the_table(regression, leaves):
+    pixels = leaves(200, seed=2).values
+    assert map_and_table(regression.model, pixels)[2]
+    mapped, table, is_sketched = map_and_table(regression.model, pixels, exact=True)
+    assert not is_sketched
+    assert_allclose(mapped, table, rtol=1e-6)
 
 
 def test_a_sketch_that_is_too_rough_is_not_used(regression, leaves, monkeypatch):

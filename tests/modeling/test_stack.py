@@ -18,7 +18,7 @@ from phytospec.modeling import (
     SpectralRegressor,
 )
 from phytospec.prediction.predictor import matern, robust_average
-from phytospec.prediction.windows import Views, Window
+from phytospec.prediction.windows import Window, Windowed
 from phytospec.training import stack
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.ridge import PENALTIES, exact_ridge, landmark_ridge
@@ -41,9 +41,9 @@ def rmse(model, spectra):
 
 
 @pytest.mark.parametrize(
-    ("form", "n_judging"), [("rows", 24), ("folds", 5), ("landmarks", 5), ("landmarks", 2)]
+    ("form", "n_choosing"), [("rows", 24), ("folds", 5), ("landmarks", 5), ("landmarks", 2)]
 )
-def test_closed_forms_match_refitted_ridge(form, n_judging):
+def test_closed_forms_match_refitted_ridge(form, n_choosing):
     random = np.random.default_rng(0)
     X = random.normal(size=(24, 8))
     y = X[:, 0] + 5 + random.normal(size=24)
@@ -53,11 +53,13 @@ def test_closed_forms_match_refitted_ridge(form, n_judging):
         for rows in folds:
             ridge = Ridge(penalty).fit(np.delete(X, rows, 0), np.delete(y, rows))
             path[rows] = ridge.predict(X[rows])
-    best = ((paths - y)[:, np.concatenate(folds[:n_judging])] ** 2).sum(axis=1).argmin()
+    best = ((paths - y)[:, np.concatenate(folds[:n_choosing])] ** 2).sum(axis=1).argmin()
 
     landmarks = np.arange(12 if form == "landmarks" else 24)
     if form == "landmarks":
-        fit = landmark_ridge(lambda a, b: a @ b.T, X, landmarks, y[:, None, None], folds, n_judging)
+        fit = landmark_ridge(
+            lambda a, b: a @ b.T, X, landmarks, y[:, None, None], folds, n_choosing
+        )
     else:
         fit = exact_ridge(X @ X.T, y[:, None, None], None if form == "rows" else folds)
     assert_allclose(fit.held_out.ravel(), paths[best], atol=1e-7)
@@ -112,10 +114,10 @@ def test_snv_after_the_filters_is_snv_before_them(derivative):
     spectra = np.random.default_rng(0).uniform(0.1, 1, (5, 300))
     plain = Window(start=10, stop=290, n_features=50, derivative=derivative, gaps=(100,))
     corrected = np.pad(zscore(-np.log(spectra[:, 10:290]), axis=1), [(0, 0), (10, 10)])
-    views = Views(spectra)
-    views.features(plain.model_copy(update={"snv": True}))  # must leave nothing behind
+    windowed = Windowed(spectra)
+    windowed.features(plain.model_copy(update={"snv": True}))  # must leave nothing behind
     window = plain.model_copy(update={"snv": True, "log_floor": 0.01})
-    assert_allclose(views.features(window), plain.features(corrected), atol=1e-12)
+    assert_allclose(windowed.features(window), plain.features(corrected), atol=1e-12)
     assert not window.features(np.full((1, 300), 0.3, np.float32)).any()
 
 

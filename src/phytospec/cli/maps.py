@@ -74,7 +74,8 @@ def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
     with claiming(paths, inputs, arguments.force, "predict"):
         mask = _mask_for(model, cube, arguments.mask)
         with about(arguments.data):
-            image, notes = predict_map(model, cube, mask.labels > 0 if mask else None)
+            wanted = mask.labels > 0 if mask else None
+            image, notes = predict_map(model, cube, wanted, exact=arguments.exact)
         draw_map(image, model, picture)
         if as_geotiff:
             from phytospec.imaging.tiff import write_geotiff

@@ -31,6 +31,7 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="spectra, a dataset.yaml or a cube")
     add("--out", type=Path, required=True, metavar="FILE", help="a .csv, or the name of a map")
+    add("--exact", action="store_true", help="take longer, and do not approximate a large map")
     add_options(parser, of_cubes=True)
 
 

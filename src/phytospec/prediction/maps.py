@@ -22,9 +22,11 @@ _TOLERATED_SHIFT, _TOLERATED_PROBABILITY, _TOLERATED_DISTANCE = 0.05, 0.005, 0.0
 
 
 def predict_map(
-    model: Model, cube: Cube, mask: NDArray[np.bool_] | None = None
+    model: Model, cube: Cube, mask: NDArray[np.bool_] | None = None, *, exact: bool = False
 ) -> tuple[NDArray[np.float32], list[str]]:
     """Predict a cube a block at a time; only the result is held whole.
+
+    Unless `exact`, a large map takes a sketch of the model, if one gives nearly the same outputs.
 
     Returns
     -------
@@ -40,14 +42,14 @@ def predict_map(
     wanted = np.ones(len(image), bool) if mask is None else mask.ravel()
     step = max(_CELLS // max(n_bands, len(model.wavelengths)), 1)
     is_sketched = False
-    if wanted.sum() >= _FEWEST_TO_SKETCH and model.pipeline is None:
+    if not exact and wanted.sum() >= _FEWEST_TO_SKETCH and model.pipeline is None:
         tried = _spread_over(cube, wanted.reshape(lines, samples))
         if near := _near_sketch(model, _on_grid(model, tried, cube).astype(np.float64)):
             (model, shift), is_sketched = near, True
             what = "probability" if model.classes else "prediction"
             notes.append(
                 f"To save time the model is approximated. On {len(tried):,} of these pixels that "
-                f"moves a {what} by about {shift:.1g}."
+                f"moves a {what} by about {shift:.1g}; --exact avoids it."
             )
     for line, block in cube.blocks():
         pixels, first = block.reshape(-1, n_bands), line * samples

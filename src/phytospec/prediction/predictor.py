@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from phytospec.arrays import Floats
 from phytospec.prediction.record import Array, Record, require_shape
-from phytospec.prediction.windows import Views, Window
+from phytospec.prediction.windows import Window, Windowed
 
 # Single precision comes with few landmarks, so there the calls cost more than the cache saves.
 _BLOCK_ROWS, _SINGLE_PRECISION_BLOCK_ROWS = 512, 4096
@@ -77,8 +77,8 @@ class Member(Record):
     square_root: bool = False
     weight: NonNegativeFloat
 
-    def features(self, views: Views) -> Floats:
-        return (views.features(self.window) - self.mean) * self.scale
+    def features(self, windowed: Windowed) -> Floats:
+        return (windowed.features(self.window) - self.mean) * self.scale
 
     def finish(self, sums: Floats) -> Floats:
         """The predictions, from the sums of the linear and the Matérn part."""
@@ -95,15 +95,15 @@ class Siblings(NamedTuple):
     dual: Floats | None = None
 
     @classmethod
-    def of(cls, members: list[Member], landmarks: Views) -> Self:
+    def of(cls, members: list[Member], landmarks: Windowed) -> Self:
         coef = np.hstack([one.coef for one in members])
         if not (duals := [one.dual for one in members if one.dual is not None]):
             return cls(members, coef)
         return cls(members, coef, members[0].features(landmarks), np.hstack(duals))
 
-    def predict(self, views: Views) -> list[Floats]:
+    def predict(self, windowed: Windowed) -> list[Floats]:
         first = self.members[0]
-        features = first.features(views)
+        features = first.features(windowed)
         sums = features @ self.coef
         if self.landmarks is not None and self.dual is not None and first.squared_length:
             sums += matern(features, self.landmarks, first.squared_length) @ self.dual
@@ -185,10 +185,10 @@ class Predictor(Record):
         return spectra if self.filters is None else spectra @ self.filters
 
     def _outputs_and_dissent(self, spectra: Floats) -> Floats:
-        views = Views(spectra)
-        outputs = [views.values @ self.coef.astype(views.values.dtype) + self.intercept]
+        windowed = Windowed(spectra)
+        outputs = [windowed.values @ self.coef.astype(windowed.values.dtype) + self.intercept]
         for siblings in self.siblings:
-            outputs += siblings.predict(views)
+            outputs += siblings.predict(windowed)
         stacked = np.array(outputs)
         scores = robust_average(stacked, self.weights, self.max_deviation)
         dissent = self.weights @ ((stacked - scores) ** 2).sum(axis=2)
@@ -196,7 +196,7 @@ class Predictor(Record):
             scores = self.calibration.probabilities(scores) * self.calibrated_weight
             for member in self.logistic:
                 scores += member.weight * softmax(
-                    member.finish(member.features(views) @ member.coef)
+                    member.finish(member.features(windowed) @ member.coef)
                 )
         if self.recalibration:
             scores = self.recalibration.probabilities(np.log(scores + 1e-300))
@@ -204,12 +204,14 @@ class Predictor(Record):
 
     @cached_property
     def siblings(self) -> list[Siblings]:
-        views = Views(np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks)
+        windowed = Windowed(
+            np.empty((0, len(self.coef))) if self.landmarks is None else self.landmarks
+        )
         runs = groupby(
             self.members,
             lambda m: (m.window, m.squared_length, m.dual is None, m.mean.data, m.scale.data),
         )
-        return [Siblings.of(list(run), views) for _, run in runs]
+        return [Siblings.of(list(run), windowed) for _, run in runs]
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from phytospec.arrays import Floats, Indices
 from phytospec.prediction.predictor import Predictor, Siblings, matern, matern_curve
-from phytospec.prediction.windows import Views
+from phytospec.prediction.windows import Windowed
 
 Singles = NDArray[Any]  # float32, which most of NumPy's annotations cannot mix with `Floats`
 
@@ -87,11 +87,11 @@ class _Sketch(NamedTuple):
         parts = [-2 * (centres @ directions).T, np.ones(len(kept)), np.vecdot(centres, centres)]
         return cls(exact, *_singles(*from_bands(columns), factor * np.vstack(parts), dual))
 
-    def predict(self, views: Views) -> list[Floats]:
+    def predict(self, windowed: Windowed) -> list[Floats]:
         window, n_sums = self.exact.members[0].window, self.exact.coef.shape[1]
-        projected = self.projection.T @ views.bands(window).T  # a column a pixel, for long loops
+        projected = self.projection.T @ windowed.bands(window).T  # a column a pixel, for long loops
         if window.snv:
-            projected *= views.snv(window)[1].T
+            projected *= windowed.snv(window)[1].T
         projected -= self.offset[:, None]
         sums, places = projected[:n_sums], projected[n_sums:]
         if self.to_squares is not None and self.dual is not None:

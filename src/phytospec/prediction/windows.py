@@ -43,10 +43,10 @@ class Window(Record):
     gaps: tuple[int, ...] = ()
 
     def features(self, spectra: Floats) -> Floats:
-        return Views(spectra).features(self)
+        return Windowed(spectra).features(self)
 
     def on_bands(self, weights: Floats) -> Floats:
-        """Turn (n_features, k) weights into those of `Views.bands`, but for SNV's factor."""
+        """Turn (n_features, k) weights into those of `Windowed.bands`, but for SNV's factor."""
         if self.smooths:
             weights = _local_polynomial(self.stop - self.start, *_filter_settings(self)) @ weights
         return weights - weights.mean(axis=0) if self.snv else weights
@@ -64,7 +64,7 @@ class Window(Record):
         return ", ".join(filter(None, steps)) or "as measured"
 
 
-class Views:
+class Windowed:
     """The features of some spectra, in their own precision, without doing shared work twice."""
 
     def __init__(self, spectra: Floats) -> None:

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from phytospec.arrays import Floats
-from phytospec.datasets.groups.replicates import number_replicates
-from phytospec.errors import InputError, suggestion
-from phytospec.io.metadata import find_name
+from phytospec.datasets.groups.replicates import number_replicates, objects_of
+from phytospec.errors import InputError
+from phytospec.io.metadata import choose_name
 from phytospec.io.wording import counted, named, spectra_count
 from phytospec.prediction.frames import beside, complete_rows, spectra_of
 from phytospec.priors.library import ONE_CAMPAIGN
@@ -112,13 +112,9 @@ def _covariance(values: Floats, spectra: Spectra, choice: Any) -> Floats:
 def _groups(meta: pd.DataFrame, group: str | ArrayLike | None) -> Any:
     meta = number_replicates(meta.reset_index(drop=True))
     if group is None:
-        has_objects = "object" in meta and ("region" in meta or meta["id"].str.endswith("#2").any())
-        group = "object" if has_objects else "id"
-    if isinstance(group, str):
-        if (column := find_name(group, meta)) is None:
-            hint = suggestion(group, meta) or f"; the columns are {named(meta)}"
-            raise InputError(f"there is no column {group!r}{hint}")
-        group = meta[column]
+        group = objects_of(meta)
+    elif isinstance(group, str):
+        group = meta[choose_name("column", group, meta)]
     groups = pd.Series(np.asarray(group))
     if len(groups) != len(meta):
         raise InputError(f"got {len(groups):,} groups for {spectra_count(len(meta))}")

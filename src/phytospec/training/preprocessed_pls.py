@@ -7,7 +7,7 @@ import numpy as np
 
 from phytospec.case import Case
 from phytospec.prediction.predictor import Member, Predictor
-from phytospec.prediction.windows import Views
+from phytospec.prediction.windows import Windowed
 from phytospec.training.baseline import INNER_FOLDS, choose_components, fit_baseline
 from phytospec.training.stack import MAX_FEATURES, log_floor, window_of
 
@@ -28,12 +28,12 @@ def fit_preprocessed_pls(data: Case) -> Predictor:
         whole.model_copy(update={"log_floor": floor, "snv": snv, "derivative": derivative})
         for floor, derivative, snv in choices
     ]
-    views, splits = Views(data.X), data.splits(INNER_FOLDS)
-    tried = (choose_components(replace(data, X=views.features(one)), splits) for one in windows)
+    windowed, splits = Windowed(data.X), data.splits(INNER_FOLDS)
+    tried = (choose_components(replace(data, X=windowed.features(one)), splits) for one in windows)
     errors = np.array([np.mean((held_out - data.Y) ** 2) for held_out, _, _ in tried])
     best = windows[np.argmax(errors <= errors.min() * (1 + 1e-9))]
     pls, ones = (
-        fit_baseline(replace(data, X=views.features(best))).predictor,
+        fit_baseline(replace(data, X=windowed.features(best))).predictor,
         np.ones(best.n_features),
     )
     member = Member(

@@ -66,11 +66,11 @@ def landmark_ridge(
     landmarks: Rows,
     targets: Floats,
     folds: list[Rows],
-    n_judging: int,
+    n_choosing: int,
 ) -> RidgeFit:
     """Fit on all rows through the kernels of a few (Nyström), in time linear in the rows.
 
-    The first `n_judging` folds choose one penalty for all variants. Trying every penalty costs
+    The first `n_choosing` folds choose one penalty for all variants. Trying every penalty costs
     five times as much as fitting with one.
     """
     Z, kept, triangle = _coordinates(kernel, features, landmarks)
@@ -90,17 +90,17 @@ def landmark_ridge(
     def with_each(matrix: Floats, right: Floats) -> Floats:
         return PenalisedInverses(matrix, PENALTIES).solve(right)
 
-    judged, fitted = np.concatenate(folds[:n_judging]), np.empty_like(Y)
-    paths = np.hstack([held_out(fold, with_each) for fold in range(n_judging)])
-    residuals = (Y[judged] - paths).reshape(len(PENALTIES), -1, *targets.shape[1:])
-    best = _best_penalties(residuals, targets[judged]).max()
+    choosing, fitted = np.concatenate(folds[:n_choosing]), np.empty_like(Y)
+    paths = np.hstack([held_out(fold, with_each) for fold in range(n_choosing)])
+    residuals = (Y[choosing] - paths).reshape(len(PENALTIES), -1, *targets.shape[1:])
+    best = _best_penalties(residuals, targets[choosing]).max()
 
     def with_best(matrix: Floats, right: Floats) -> Floats:
         matrix[np.diag_indices_from(matrix)] += PENALTIES[best]
         return cho_solve(cho_factor(matrix.T, True, True, False), right, check_finite=False)
 
-    fitted[judged] = paths[best]
-    for fold in range(n_judging, len(folds)):
+    fitted[choosing] = paths[best]
+    for fold in range(n_choosing, len(folds)):
         fitted[folds[fold]] = held_out(fold, with_best)
     coef, dual = with_best(gram, moments), np.zeros((len(landmarks), Y.shape[1]))
     dual[kept] = solve_triangular(triangle, coef, "T", lower=True)

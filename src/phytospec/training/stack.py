@@ -16,7 +16,7 @@ from phytospec.arrays import Floats
 from phytospec.case import Case
 from phytospec.grid import find_gaps
 from phytospec.prediction.predictor import Member, Predictor, Softmax, matern
-from phytospec.prediction.windows import Views, Window
+from phytospec.prediction.windows import Window, Windowed
 from phytospec.training.baseline import fit_baseline
 from phytospec.training.calibration import calibrate
 from phytospec.training.logistic import fit_logistic
@@ -32,7 +32,7 @@ SCREENED_CANDIDATES = 10
 EXACT_ROWS = 1500
 LANDMARKS = 1000
 # With landmarks, this many held-out groups suffice to choose a penalty.
-_JUDGING_GROUPS = 300
+_CHOOSING_GROUPS = 300
 
 # Squared length scales of the Matérn kernel, on features whose mean squared norm is 1.
 _WIDE, _NARROW = 8.0, 2.0
@@ -203,16 +203,18 @@ def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_
     is_exact = len(landmarks) == len(data.y)
     row_by_row = is_exact and data.n_groups == len(data.y)
     folds = [] if row_by_row else [test for _, test in data.splits(10 if is_exact else 5)]
-    views, fitted = Views(data.X), list[_Fitted]()
+    windowed, fitted = Windowed(data.X), list[_Fitted]()
     for candidate in candidates:
-        features = views.features(candidate.window)
+        features = windowed.features(candidate.window)
         mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
         features = (features - mean) * scale
         if is_exact:
             ridge = exact_ridge(candidate.kernel(features, features), targets, folds or None)
         else:
-            n_judging = min(-(-len(folds) * _JUDGING_GROUPS // data.n_groups), len(folds))
-            ridge = landmark_ridge(candidate.kernel, features, landmarks, targets, folds, n_judging)
+            n_choosing = min(-(-len(folds) * _CHOOSING_GROUPS // data.n_groups), len(folds))
+            ridge = landmark_ridge(
+                candidate.kernel, features, landmarks, targets, folds, n_choosing
+            )
         fitted += _variants(candidate, ridge, mean, scale, features[landmarks])
     return fitted
 
