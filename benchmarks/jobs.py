@@ -97,7 +97,8 @@ def older_source(name: str, scratch: Path) -> Path:
     """The `src` of another checkout, or of a commit, which is unpacked under `scratch`."""
     if (source := Path(name, "src")).is_dir():
         return source.resolve()
-    archive = subprocess.run(["git", "archive", name, "src"], cwd=ROOT, capture_output=True)
+    # All of it, as the package takes its defaults from the `params.yaml` beside `src`.
+    archive = subprocess.run(["git", "archive", name], cwd=ROOT, capture_output=True)
     if archive.returncode:
         sys.exit(f"{name} is neither a checkout nor a commit here; name one, or none, with --old")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
