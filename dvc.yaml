@@ -40,6 +40,7 @@ stages:
         - data/work/steps/pothos.json
         - src/phytospec/studies/pothos/study.py
         - src/phytospec/preprocessing
+        - src/phytospec/filters.py
         - src/phytospec/selection
         - src/phytospec/evaluation
         - src/phytospec/validation
@@ -226,6 +227,7 @@ stages:
         - src/phytospec/studies/eggplant/encoder.py
         - src/phytospec/autoencoder
         - src/phytospec/preprocessing
+        - src/phytospec/filters.py
         - src/phytospec/evaluation
         - src/phytospec/validation
         - src/phytospec/case.py
@@ -248,6 +250,7 @@ stages:
         - src/phytospec/studies/eggplant/study.py
         - src/phytospec/studies/eggplant/encoder.py
         - src/phytospec/preprocessing
+        - src/phytospec/filters.py
         - src/phytospec/selection
         - src/phytospec/evaluation
         - src/phytospec/validation
@@ -311,6 +314,7 @@ stages:
         - src/phytospec/studies/pueraria/study.py
         - src/phytospec/studies/svm.py
         - src/phytospec/preprocessing
+        - src/phytospec/filters.py
         - src/phytospec/embedding/principal.py
         - src/phytospec/evaluation
         - src/phytospec/validation
@@ -369,6 +373,7 @@ stages:
         - src/phytospec/evaluation
         - src/phytospec/studies
         - src/phytospec/preprocessing
+        - src/phytospec/filters.py
         - src/phytospec/selection
         - src/phytospec/embedding
         - src/phytospec/autoencoder

@@ -11,10 +11,10 @@ import phytospec
 PACKAGE = Path(phytospec.__file__).parent
 # From the bottom up. A layer imports only itself and those before it.
 LAYERS = """
-    version lazy arrays errors blueprint schema output drawing quantity spectra grid scans parallel
-    validation case pls preprocessing selection screening embedding autoencoder io imaging
-    datasets prediction priors training evaluation reporting studies modeling pipeline project cli
-    __init__
+    version lazy arrays errors blueprint schema settings output drawing quantity spectra grid
+    filters scans parallel validation case pls preprocessing selection screening embedding
+    autoencoder io imaging datasets prediction priors training evaluation reporting studies
+    modeling pipeline project cli __init__
 """.split()  # noqa: SIM905
 
 RELEASED = {

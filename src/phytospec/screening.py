@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from phytospec.settings import Count, NotNegative, check_settings
+
 __all__ = ["VariationScreen"]
 
 
@@ -32,11 +34,12 @@ class VariationScreen(SelectorMixin, BaseEstimator):
         False where no run reached the threshold.
     """
 
-    def __init__(self, threshold: float = 0.1, min_run: int = 5) -> None:
+    def __init__(self, threshold: NotNegative = 0.1, min_run: Count = 5) -> None:
         self.threshold = threshold
         self.min_run = min_run
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_settings(self)
         spectra, labels = validate_data(self, X, y, dtype=np.float64)
         classes = np.unique(labels)
         if len(classes) < 2:

@@ -23,7 +23,7 @@ PLUMBING = [
     PACKAGE / name
     for name in (
         *("__init__.py", "arrays.py", "blueprint.py", "errors.py", "output.py", "schema.py"),
-        *("parallel", "io/wording.py", "datasets/dataset.py", "datasets/store.py"),
+        *("settings.py", "parallel", "io/wording.py", "datasets/dataset.py", "datasets/store.py"),
         *("quantity.py", "spectra.py", "version.py", "prediction/record.py"),
         *("studies/catalogue.py", "studies/params.py", "pipeline/__init__.py"),
         *("pipeline/inputs.py", "pipeline/layout.py", "pipeline/provenance.py"),

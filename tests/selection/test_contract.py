@@ -167,7 +167,7 @@ def test_scaled_spa_ignores_the_unit_of_each_band(mixtures):
     ("selector", "n_bands", "message"),
     [
         (SPA(), 10_001, "at most 10,000 bands"),
-        (SPA(scorer="PLS"), 5, "scorer must be 'least_squares' or 'pls'"),
+        (SPA(scorer="PLS"), 5, "SPA: scorer: .* be 'least_squares' or 'pls'"),
         (SPA(3, min_features=4), 5, "max_features"),
         (BiPLS(stop="never"), 5, "stop"),
         (IPLS(n_intervals=2.5), 5, "n_intervals"),

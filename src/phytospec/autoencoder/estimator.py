@@ -1,18 +1,19 @@
 """The autoencoder as a scikit-learn transformer."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_consistent_length, check_random_state, check_scalar, gen_batches
+from sklearn.utils import check_consistent_length, check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError
+from phytospec.settings import Count, Odd, Positive, check_settings
 
 _MAX_RESTARTS = 5
 _VALUES_AT_ONCE = 2**17
@@ -65,13 +66,13 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def __init__(
         self,
-        depth: int = 4,
-        epochs: int = 100,
-        batch_size: int = 32,
-        learning_rate: float = 0.001,
-        kernel_size: int = 3,
-        filters: Sequence[int] = (32, 16, 8, 4, 1),
-        validation_share: float = 0.3,
+        depth: Count = 4,
+        epochs: Count = 100,
+        batch_size: Count = 32,
+        learning_rate: Positive = 0.001,
+        kernel_size: Odd = 3,
+        filters: Sequence[Count] = (32, 16, 8, 4, 1),
+        validation_share: Annotated[float, Field(ge=0, lt=1)] = 0.3,
         random_state: Any = 0,
     ) -> None:
         self.depth = depth
@@ -87,7 +88,9 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
         """Train on the rows of X, of shape (n_samples, n_bands). The target is not used."""
-        self._check_parameters()
+        check_settings(self)
+        if self.depth > len(self.filters):
+            raise InputError(f"depth is {self.depth}, but filters lists {len(self.filters)}")
         self.weights_: list[NDArray[np.float32]] = []
         spectra = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         check_consistent_length(spectra, groups)
@@ -131,26 +134,6 @@ class ConvAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(getattr(self, "weights_", None))
-
-    def _check_parameters(self) -> None:
-        for n_filters in self.filters:
-            check_scalar(n_filters, "filters", Integral, min_val=1)
-        check_scalar(self.depth, "depth", Integral, min_val=1, max_val=len(self.filters))
-        for name in ("epochs", "batch_size", "kernel_size"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-        if self.kernel_size % 2 == 0:
-            raise InputError(f"kernel_size must be odd, not {self.kernel_size}")
-        check_scalar(
-            self.learning_rate, "learning_rate", Real, min_val=0, include_boundaries="neither"
-        )
-        check_scalar(
-            self.validation_share,
-            "validation_share",
-            Real,
-            min_val=0,
-            max_val=1,
-            include_boundaries="left",
-        )
 
     def _design(self) -> tuple[int, tuple[int, ...], int]:
         filters = tuple(int(n_filters) for n_filters in self.filters[-self.depth :])

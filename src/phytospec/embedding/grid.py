@@ -16,6 +16,7 @@ from phytospec.errors import InputError
 from phytospec.pls.compiled.chain_errors import pls_press
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred
+from phytospec.settings import check_settings
 from phytospec.validation.splits import resolve_cv
 
 
@@ -57,6 +58,7 @@ def grid_rmsecv(
     spectra, target = check_X_y(X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
     neighbours, dimensions = _counts(neighbours, "neighbours"), _counts(dimensions, "dimensions")
     check_scalar(max_components, "max_components", Integral, min_val=1)
+    check_settings(embedder)
     if refit:
         splits = resolve_cv(cv, spectra, target, groups)
     else:

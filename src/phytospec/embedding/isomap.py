@@ -1,6 +1,5 @@
 """ISOMAP and ImISOMAP, which differ only in the length that they give an edge."""
 
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import gen_batches
-from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
 from phytospec.embedding.geodesic import Edges, Manifold
 from phytospec.embedding.kmeans import SpectralAngleKMeans
 from phytospec.embedding.limit import check_size
+from phytospec.settings import Count, Several, ZeroToOne, check_settings
 
 _ROWS_AT_ONCE = 256
 # Edges within a class are under 1. A far longer one would drown them in the eigenvectors' rounding.
@@ -42,14 +42,13 @@ class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         spectrum is dropped.
     """
 
-    def __init__(self, n_neighbors: int = 5, n_components: int = 2) -> None:
+    def __init__(self, n_neighbors: Count = 5, n_components: Count = 2) -> None:
         self.n_neighbors = n_neighbors
         self.n_components = n_components
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Embed the rows of X, of shape (n_samples, n_bands). The target is not used."""
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_settings(self)
         spectra = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         manifold = Manifold.fit(self._fit_edges(spectra), self.n_neighbors, self.n_components)
         self.manifold_ = vars(manifold)  # plain arrays, so that a model file needs no more trust
@@ -119,11 +118,11 @@ class ImIsomap(Isomap):
 
     def __init__(
         self,
-        n_neighbors: int = 5,
-        n_components: int = 2,
-        alpha: float = 0.5,
-        n_classes: int | None = None,
-        max_classes: int = 10,
+        n_neighbors: Count = 5,
+        n_components: Count = 2,
+        alpha: ZeroToOne = 0.5,
+        n_classes: Count | None = None,
+        max_classes: Several = 10,
         random_state: Any = 0,
     ) -> None:
         super().__init__(n_neighbors, n_components)
@@ -133,7 +132,6 @@ class ImIsomap(Isomap):
         self.random_state = random_state
 
     def _fit_edges(self, spectra: Floats) -> Edges:
-        check_scalar(self.alpha, "alpha", Real, min_val=0, max_val=1)
         distances = self._fit_distances(spectra)
         self.beta_ = float(distances.sum() / (distances.size - len(distances))) or 1.0
         self.clusterer_ = SpectralAngleKMeans(

@@ -1,6 +1,5 @@
 """Clustering by spectral angle."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,6 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import (
     check_is_fitted,
     check_random_state,
-    check_scalar,
     validate_data,
 )
 
@@ -18,6 +16,7 @@ from phytospec.embedding.limit import MAX_SAMPLES, check_size
 from phytospec.pls.compiled.clusters import ROUNDING, cluster
 from phytospec.pls.problem import ratio
 from phytospec.pls.ties import first_lowest
+from phytospec.settings import Count, Several, check_settings
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -72,9 +71,9 @@ class SpectralAngleKMeans(ClusterMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_classes: int | None = None,
-        max_classes: int = 10,
-        n_starts: int = 10,
+        n_classes: Count | None = None,
+        max_classes: Several = 10,
+        n_starts: Count = 10,
         random_state: Any = 0,
     ) -> None:
         self.n_classes = n_classes
@@ -86,12 +85,9 @@ class SpectralAngleKMeans(ClusterMixin, BaseEstimator):
         """Cluster the rows of X, of shape (n_samples, n_bands)."""
         directions = _unit(validate_data(self, X, dtype=np.float64))
         n_samples = len(directions)
-        check_scalar(self.max_classes, "max_classes", Integral, min_val=2)
-        check_scalar(self.n_starts, "n_starts", Integral, min_val=1)
+        check_settings(self)
         if self.n_classes is None:
             check_size(n_samples, "choosing the class count")
-        else:
-            check_scalar(self.n_classes, "n_classes", Integral, min_val=1)
         random = check_random_state(self.random_state)
         is_kernel = n_samples <= MAX_SAMPLES
         table = directions @ directions.T if is_kernel else np.ascontiguousarray(directions)

@@ -13,6 +13,7 @@ from phytospec.errors import InputError, suggestion
 from phytospec.evaluation.details import describe_pls
 from phytospec.evaluation.methods import Method, Step
 from phytospec.pls import PLSCV
+from phytospec.settings import check_settings
 
 _PACKAGES = (
     "preprocessing",
@@ -93,7 +94,10 @@ def _estimator(written: Any, place: str) -> Any:
             raise InputError(f"{place}: unknown setting {key!r}{hint}")
     nested = {key: _estimator(settings[key], place) for key in _NESTED if settings.get(key)}
     try:
-        return clone(kind(**{**settings, **nested}))
+        estimator = clone(kind(**{**settings, **nested}))
+        if kind.__module__.startswith("phytospec."):
+            check_settings(estimator)
+        return estimator
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{place}: {' '.join(str(error).split())}") from error
 

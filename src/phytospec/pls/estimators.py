@@ -1,17 +1,16 @@
 """PLS regression as scikit-learn estimators."""
 
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import StrictBool
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     RegressorMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
@@ -19,6 +18,7 @@ from phytospec.pls.compiled.engine import fit_once
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, cross_validate, ratio, vip_scores
 from phytospec.pls.ties import error_tolerance, first_lowest
+from phytospec.settings import Count, check_settings
 
 
 class _LinearPLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, BaseEstimator):
@@ -97,14 +97,13 @@ class PLS(_LinearPLS):
         `transform` gives ``(X - x_mean_) / x_scale_ @ x_rotations_``.
     """
 
-    def __init__(self, n_components: int = 2, scale: bool = False) -> None:
+    def __init__(self, n_components: Count = 2, scale: StrictBool = False) -> None:
         self.n_components = n_components
         self.scale = scale
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to (n_samples, n_bands) spectra and (n_samples,) targets."""
-        check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        check_scalar(self.scale, "scale", (bool, np.bool_))
+        check_settings(self)
         return self._fit(*self._validate(X, y), self.n_components, self.scale)
 
 
@@ -127,13 +126,13 @@ class PLSCV(_LinearPLS):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(self, max_components: int = 10, cv: Any = 5) -> None:
+    def __init__(self, max_components: Count = 10, cv: Any = 5) -> None:
         self.max_components = max_components
         self.cv = cv
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit; with (n_samples,) `groups`, an integer `cv` keeps each group in one fold."""
-        check_scalar(self.max_components, "max_components", Integral, min_val=1)
+        check_settings(self)
         X, y = self._validate(X, y)
         folds = Folds.from_cv(self.cv, X, y, groups)
         self.rmsecv_ = cross_validate(X, y, int(self.max_components), folds)

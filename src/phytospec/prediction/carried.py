@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Discriminator, Field, PositiveFloat, Tag, model_validator
 
 from phytospec.arrays import Floats
+from phytospec.filters import polynomial_filters
 from phytospec.grid import resample
 from phytospec.prediction.predictor import Predictor, matern
 from phytospec.prediction.record import Array, Record, require_shape
@@ -45,10 +46,7 @@ class Shapes(Record):
         """The (n_bands, 2 * n_centres) weights that give the lines' levels, then their slopes."""
         offsets = (self.wavelengths[:, None] - self.centres) / self.width
         weights = np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 4) * self.used[:, None]
-        weights /= weights.sum(axis=0)
-        offsets -= (weights * offsets).sum(axis=0)
-        slopes = weights * offsets / ((weights * offsets**2).sum(axis=0) + 1e-6)
-        return np.hstack([weights, slopes])
+        return np.hstack([polynomial_filters(offsets, weights, order, order) for order in (0, 1)])
 
     def features(self, spectra: Floats) -> Floats:
         return self.of_lines(spectra @ self.filters)

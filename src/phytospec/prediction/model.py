@@ -16,7 +16,7 @@ from phytospec.prediction.carried import AnyPredictor
 from phytospec.prediction.classes import Calling
 from phytospec.prediction.frames import beside, spectra_of
 from phytospec.prediction.predictor import Predictor, in_blocks
-from phytospec.prediction.record import Array, Record, Steps, require_shape
+from phytospec.prediction.record import Array, Record, StoredSteps, require_shape
 from phytospec.prediction.uncertainty import Domain, ErrorBand
 from phytospec.spectra import Quantity, Spectra
 
@@ -82,7 +82,7 @@ class Model(Record):
     notes: tuple[str, ...]
     intervals: ErrorBand | None
     domain: Domain
-    pipeline: Steps = None
+    pipeline: StoredSteps = None
     predictor: AnyPredictor | None
     calling: Calling = Calling()
     shares: Array | None = None

@@ -48,7 +48,7 @@ def _write_steps(pipeline: Any, info: Writing) -> str | None:
 
 
 # A fitted scikit-learn Pipeline, which is stored beside the arrays.
-Steps = Annotated[Any, PlainValidator(_read_steps), PlainSerializer(_write_steps)]
+StoredSteps = Annotated[Any, PlainValidator(_read_steps), PlainSerializer(_write_steps)]
 
 
 class Record(Block):

@@ -10,11 +10,11 @@ import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from phytospec.arrays import Floats
+from phytospec.filters import LocalFilters, polynomial_filters, snv_terms
 from phytospec.prediction.record import Record
 
 # The Gaussian's standard deviation for each derivative, in steps between features.
 _SMOOTHING = (0.5, 1.0, 2.0)
-_FILTERS_AT_ONCE = 16
 
 
 class Window(Record):
@@ -48,12 +48,17 @@ class Window(Record):
     def on_bands(self, weights: Floats) -> Floats:
         """Turn (n_features, k) weights into those of `Windowed.bands`, but for SNV's factor."""
         if self.smooths:
-            weights = _local_polynomial(self.stop - self.start, *_filter_settings(self)) @ weights
+            weights = self.filters.on_bands(weights, self.stop - self.start)
         return weights - weights.mean(axis=0) if self.snv else weights
 
     @property
     def smooths(self) -> bool:
         return self.derivative > 0 or self.n_features < self.stop - self.start
+
+    @property
+    def filters(self) -> LocalFilters:
+        gaps = tuple(gap - self.start for gap in self.gaps)
+        return _gaussian_fits(self.stop - self.start, self.n_features, self.derivative, gaps)
 
     def describe(self) -> str:
         steps = [
@@ -77,7 +82,8 @@ class Windowed:
     def features(self, window: Window) -> Floats:
         """Of shape (n_samples, n_features). The array may be shared, so do not change it."""
         if (key := vars(window) | {"snv": False}) != self._last[0]:
-            self._last = key, _filtered(self.bands(window), window)
+            bands = self.bands(window)
+            self._last = key, window.filters.apply(bands) if window.smooths else bands
         features = self._last[1]
         if not window.snv:
             return features
@@ -95,68 +101,22 @@ class Windowed:
     def snv(self, window: Window) -> tuple[Floats, Floats]:
         """What SNV subtracts from each row of `bands`, and then multiplies it by."""
         if (place := (window.log_floor, window.start, window.stop)) not in self._moments:
-            self._moments[place] = _means_and_factors(self.bands(window))
+            self._moments[place] = snv_terms(self.bands(window))
         return self._moments[place]
 
 
-def _means_and_factors(bands: Floats) -> tuple[Floats, Floats]:
-    """As columns, each row's mean and 1 / its standard deviation; 0 where that is rounding."""
-    means = bands.mean(axis=1, keepdims=True)
-    centred = bands - means
-    spreads = np.sqrt(np.vecdot(centred, centred) / bands.shape[1])[:, None]
-    is_flat = spreads <= 10 * np.finfo(bands.dtype).eps * np.abs(means)
-    return means, ~is_flat / np.maximum(spreads, 1e-12)
-
-
-def _filtered(bands: Floats, window: Window) -> Floats:
-    if not window.smooths:
-        return bands
-    features = np.empty((len(bands), window.n_features), bands.dtype)
-    for reach, some, filters in _banded(bands.shape[1], *_filter_settings(window), bands.dtype):
-        np.matmul(bands[:, reach], filters, out=features[:, some])
-    return features
-
-
-def _filter_settings(window: Window) -> tuple[int, int, tuple[int, ...]]:
-    return window.n_features, window.derivative, tuple(gap - window.start for gap in window.gaps)
-
-
 @lru_cache(maxsize=128)
-def _banded(
-    n_bands: int, n_points: int, order: int, gaps: tuple[int, ...], dtype: np.dtype
-) -> list[tuple[slice, slice, Floats]]:
-    """`_local_polynomial` a few filters at a time, each time with only the bands that they read."""
-    filters, blocks = _local_polynomial(n_bands, n_points, order, gaps), []
-    for first in range(0, n_points, _FILTERS_AT_ONCE):
-        some = slice(first, first + _FILTERS_AT_ONCE)
-        read = np.count_nonzero(filters[:, some], axis=1) > 0
-        reach = slice(read.argmax(), n_bands - read[::-1].argmax())
-        blocks.append((reach, some, filters[reach, some].astype(dtype)))
-    return blocks
-
-
-def _local_polynomial(n_bands: int, n_points: int, order: int, gaps: tuple[int, ...]) -> Floats:
-    """The (n_bands, n_points) filters for the top coefficient of Gaussian-weighted local fits."""
+def _gaussian_fits(n_bands: int, n_points: int, order: int, gaps: tuple[int, ...]) -> LocalFilters:
+    """The top coefficient of a Gaussian-weighted polynomial fit around each of `n_points`."""
     centres = np.linspace(0, n_bands - 1, n_points)
     step = max((n_bands - 1) / max(n_points - 1, 1), 1)
     width = step * _SMOOTHING[order]
-    # A row for each place in a filter, as nearly all bands are out of its reach.
     reach = int(3.001 * width) + 1
     bands = np.rint(centres).astype(int) + np.arange(-reach, reach + 1)[:, None]
     offsets = (bands - centres) / width
     edges = (0, *gaps, n_bands)
     same_side = np.digitize(bands, edges) == np.digitize(np.rint(centres), edges)
     weights = np.exp(-(offsets**2) / 2) * (same_side & (np.abs(offsets) < 3.001))
-
-    lower: list[tuple[Floats, Floats]] = []
-    for power in range(order + 1):
-        polynomial = offsets**power
-        for earlier, its_filter in lower:
-            polynomial -= earlier * (its_filter * polynomial).sum(axis=0)
-        norms = (weights * polynomial**2).sum(axis=0)
-        # A run of too few bands has no derivative, and gives zero.
-        filters = weights * polynomial / np.where(norms > 1e-9, norms, np.inf)
-        lower.append((polynomial, filters))
-    whole = np.zeros((n_bands, n_points))
-    whole[bands[same_side], same_side.nonzero()[1]] = filters[same_side]
-    return whole
+    filters = polynomial_filters(offsets, weights, order, order)
+    starts = np.append(0, np.count_nonzero(weights, axis=0).cumsum())
+    return LocalFilters(filters.T[weights.T > 0], bands.T[weights.T > 0], starts)

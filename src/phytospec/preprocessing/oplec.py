@@ -1,6 +1,5 @@
 """Optical path-length estimation and correction."""
 
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,11 +7,12 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
 from phytospec.grid import check_wavelengths
 from phytospec.pls import PLSCV
+from phytospec.settings import Count, check_settings
 
 _MAX_SEARCHED_RANK = 20
 _MAX_NEWTON_STEPS = 200
@@ -106,8 +106,8 @@ class OPLEC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def __init__(
         self,
         wavelengths: ArrayLike | None = None,
-        rank: int | None = None,
-        max_components: int = 10,
+        rank: Count | None = None,
+        max_components: Count = 10,
         cv: Any = 5,
     ) -> None:
         self.wavelengths = wavelengths
@@ -117,6 +117,7 @@ class OPLEC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Estimate the gains of X, of shape (n_samples, n_bands), and learn to predict them."""
+        check_settings(self)
         spectra, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
         )
@@ -124,7 +125,6 @@ class OPLEC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.rank is None:
             top_rank = min(_MAX_SEARCHED_RANK, n_samples // 3)
         else:
-            check_scalar(self.rank, "rank", Integral, min_val=1)
             top_rank = min(self.rank, (n_samples - 1) // 2)
 
         wavelengths = check_wavelengths(self.wavelengths, n_bands)

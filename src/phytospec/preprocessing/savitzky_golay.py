@@ -1,21 +1,19 @@
 """Smoothing and derivatives by local polynomials."""
 
 from math import factorial
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
 from phytospec.errors import InputError
+from phytospec.filters import LocalFilters, polynomial_filters
 from phytospec.grid import check_wavelengths, segments
-
-# The sparse product transposes its input, which is only quick while that fits in the cache.
-_VALUES_AT_ONCE = 2**16
+from phytospec.settings import Natural, Odd, check_settings
 
 
 def _filter_matrix(
@@ -24,17 +22,14 @@ def _filter_matrix(
     """Return the matrix that filters one run of bands; row i gives the result at band i."""
     n_bands = len(wavelengths)
     window = min(window, n_bands)
-    order = min(order, window - 1)
-    if derivative > order:
-        return sparse.csr_array((n_bands, n_bands))
     starts = np.clip(np.arange(n_bands) - window // 2, 0, n_bands - window)
-    columns = starts[:, None] + np.arange(window)
-    offsets = wavelengths[columns] - wavelengths[:, None]
-    reach = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((n_bands, 1))
-    powers = (offsets / reach)[..., None] ** np.arange(order + 1)
-    weights = np.linalg.pinv(powers)[:, derivative] * factorial(derivative) / reach**derivative
+    bands = starts + np.arange(window)[:, None]
+    steps = np.ptp(wavelengths[bands], axis=0) / (window - 1) if window > 1 else 1
+    offsets = (wavelengths[bands] - wavelengths) / steps
+    filters = polynomial_filters(offsets, np.ones((1, 1)), min(order, window - 1), derivative)
+    weights = filters * factorial(derivative) / steps**derivative
     row_starts = np.arange(n_bands + 1) * window
-    return sparse.csr_array((weights.ravel(), columns.ravel(), row_starts), (n_bands, n_bands))
+    return sparse.csr_array((weights.T.ravel(), bands.T.ravel(), row_starts), (n_bands, n_bands))
 
 
 class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -66,9 +61,9 @@ class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def __init__(
         self,
         wavelengths: ArrayLike | None = None,
-        window: int = 11,
-        order: int = 2,
-        derivative: int = 0,
+        window: Odd = 11,
+        order: Natural = 2,
+        derivative: Natural = 0,
     ) -> None:
         self.wavelengths = wavelengths
         self.window = window
@@ -78,11 +73,12 @@ class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Build the filter. Nothing is learnt from the spectra."""
         validate_data(self, X)
-        check_scalar(self.window, "window", Integral, min_val=1)
-        if self.window % 2 == 0:
-            raise InputError(f"window must be an odd number of bands, not {self.window}")
-        check_scalar(self.order, "order", Integral, min_val=0, max_val=self.window - 1)
-        check_scalar(self.derivative, "derivative", Integral, min_val=0, max_val=self.order)
+        check_settings(self)
+        if not self.derivative <= self.order < self.window:
+            raise InputError(
+                f"SavitzkyGolay: order must be at least the derivative ({self.derivative}) and "
+                f"under the window ({self.window}), not {self.order}"
+            )
         wavelengths = check_wavelengths(self.wavelengths, self.n_features_in_)
         runs = [
             _filter_matrix(wavelengths[bands], self.window, self.order, self.derivative)
@@ -100,9 +96,4 @@ class SavitzkyGolay(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Filter each row of X, of shape (n_samples, n_bands)."""
         check_is_fitted(self)
         spectra = validate_data(self, X, dtype=np.float64, reset=False)
-        matrix, filtered = self.filter_, np.empty(spectra.shape)
-        step = max(_VALUES_AT_ONCE // spectra.shape[1], 8)
-        for start in range(0, len(spectra), step):
-            rows = slice(start, start + step)
-            filtered[rows] = (matrix @ spectra[rows].T).T
-        return filtered
+        return LocalFilters(*self.entries_).apply(spectra)

@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
+from phytospec.filters import snv_terms
 
 _ROUNDING = 1e-12
 
@@ -18,10 +19,6 @@ def _centre_rows(X: Floats) -> Floats:
     centred = X - X[:, :1]
     centred -= centred.mean(axis=1, keepdims=True)
     return centred
-
-
-def _row_norms(X: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", X, X))
 
 
 class SNV(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -39,10 +36,9 @@ class SNV(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         """Standardise each row of X, of shape (n_samples, n_bands)."""
-        centred = _centre_rows(validate_data(self, X, dtype=np.float64, reset=False))
-        deviations = _row_norms(centred) / np.sqrt(max(centred.shape[1] - 1, 1))
-        centred /= np.where(deviations > 0, deviations, 1)[:, None]
-        return centred
+        spectra = validate_data(self, X, dtype=np.float64, reset=False)
+        means, factors = snv_terms(spectra, ddof=1)
+        return (spectra - means) * factors
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -75,7 +71,7 @@ class MSC(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         centred = _centre_rows(validate_data(self, X, dtype=np.float64, reset=False))
         shape = _centre_rows(self.reference_[None])[0]
         overlaps = centred @ shape
-        related = np.abs(overlaps) > _ROUNDING * _row_norms(centred) * np.linalg.norm(shape)
+        related = overlaps**2 > _ROUNDING**2 * np.vecdot(centred, centred) * (shape @ shape)
         gains = np.divide(overlaps, shape @ shape, out=np.ones(len(centred)), where=related)
         centred /= gains[:, None]
         centred += self.reference_.mean()

@@ -1,19 +1,27 @@
 """Wavelet denoising."""
 
-from numbers import Integral
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pywt
 from numpy.typing import ArrayLike
+from pydantic import AfterValidator
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats
-from phytospec.errors import InputError, suggestion
+from phytospec.errors import suggestion
 from phytospec.grid import check_wavelengths, segments
+from phytospec.settings import Count, check_settings
 
 _MEDIAN_ABSOLUTE_NORMAL = 0.6745
+
+
+def _known(wavelet: str) -> str:
+    if wavelet not in (known := pywt.wavelist(kind="discrete")):
+        hint = suggestion(wavelet, known) or ", such as sym8 or db4"
+        raise ValueError(f"it should be a discrete wavelet of PyWavelets{hint}")
+    return wavelet
 
 
 class WaveletDenoiser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -37,7 +45,10 @@ class WaveletDenoiser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, wavelengths: ArrayLike | None = None, wavelet: str = "sym8", level: int = 4
+        self,
+        wavelengths: ArrayLike | None = None,
+        wavelet: Annotated[str, AfterValidator(_known)] = "sym8",
+        level: Count = 4,
     ) -> None:
         self.wavelengths = wavelengths
         self.wavelet = wavelet
@@ -46,9 +57,7 @@ class WaveletDenoiser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Find the gaps. Nothing is learnt from the spectra."""
         validate_data(self, X)
-        check_scalar(self.level, "level", Integral, min_val=1)
-        if self.wavelet not in (known := pywt.wavelist(kind="discrete")):
-            raise InputError(f"unknown wavelet {self.wavelet!r}{suggestion(self.wavelet, known)}")
+        check_settings(self)
         self.segments_ = segments(check_wavelengths(self.wavelengths, self.n_features_in_))
         return self
 

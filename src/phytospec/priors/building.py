@@ -7,6 +7,7 @@ import numpy as np
 from phytospec.arrays import Floats
 from phytospec.datasets.public import ely_crops, spectra_db
 from phytospec.datasets.sampling import Sampling
+from phytospec.filters import gaussian_means
 from phytospec.priors.leaves import SIMULATED, Leaves, prints_of
 from phytospec.priors.synthesis import mix_leaves, simulate_leaves
 from phytospec.priors.traits import UNITS
@@ -30,7 +31,7 @@ _BAND_NM = 1.3
 _N_SIMULATED = 250
 
 
-class _Part(NamedTuple):
+class _Campaign(NamedTuple):
     spectra: Floats
     traits: Floats
 
@@ -53,12 +54,12 @@ def build_leaves(seed: int = 0) -> Leaves:
         leaves = campaign_leaves(name)
         real = _on_bands(leaves.values, leaves.wavelengths)
         rng = np.random.default_rng([seed, number])
-        parts.append(_Part(*mix_leaves(real, leaves.meta[list(UNITS)].to_numpy(float), rng)))
+        parts.append(_Campaign(*mix_leaves(real, leaves.meta[list(UNITS)].to_numpy(float), rng)))
         prints.append(np.unique(prints_of(leaves.values, leaves.wavelengths).round(5), axis=0))
     fine, rng = np.arange(400.0, 2501), np.random.default_rng([seed, len(CREDITS)])
     spectra, traits = simulate_leaves(_N_SIMULATED, fine, rng)
     columns = [traits.get(name, np.full(_N_SIMULATED, np.nan)) for name in UNITS]
-    parts.append(_Part(_on_bands(spectra, fine), np.column_stack(columns)))
+    parts.append(_Campaign(_on_bands(spectra, fine), np.column_stack(columns)))
     return Leaves(
         wavelengths=_WAVELENGTHS,
         spectra=np.vstack([part.spectra for part in parts]),
@@ -73,6 +74,5 @@ def build_leaves(seed: int = 0) -> Leaves:
 
 def _on_bands(spectra: Floats, wavelengths: Floats) -> Floats:
     """Spectra in steps of 1 nm, averaged onto the prior's bands; NaN beyond their end."""
-    weights = np.exp(-(((wavelengths[:, None] - _WAVELENGTHS) / _BAND_NM) ** 2) / 2)
-    measured = wavelengths[-1] >= _WAVELENGTHS
-    return spectra @ (weights / np.where(measured, weights.sum(axis=0), np.nan))
+    means = spectra @ gaussian_means(wavelengths, _WAVELENGTHS, _BAND_NM)
+    return np.where(wavelengths[-1] >= _WAVELENGTHS, means, np.nan)

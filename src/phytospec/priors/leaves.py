@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from phytospec.arrays import Floats, Indices
 from phytospec.errors import InputError, suggestion
+from phytospec.filters import gaussian_means
 from phytospec.io.wording import named
 from phytospec.prediction.fingerprints import fingerprints_of
 from phytospec.priors.freshness import NAME, require_fresh_leaves
@@ -108,8 +109,7 @@ class Leaves:
 
 def prints_of(spectra: Floats, wavelengths: Floats) -> Floats:
     """Fingerprints of the visible shape, which hardly change with the grid or the scale."""
-    weights = np.exp(-(((wavelengths[:, None] - _PRINT_CENTRES) / _PRINT_WIDTH_NM) ** 2) / 2)
-    levels = spectra @ (weights / (weights.sum(axis=0) + 1e-300))
+    levels = spectra @ gaussian_means(wavelengths, _PRINT_CENTRES, _PRINT_WIDTH_NM)
     return fingerprints_of(levels / (np.linalg.norm(levels, axis=1, keepdims=True) + 1e-300))
 
 

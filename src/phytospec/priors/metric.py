@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from phytospec.arrays import Floats
+from phytospec.filters import gaussian_means
 from phytospec.grid import resample
 from phytospec.prediction.carried import N_BLOCKS, Embedding, Shapes
 from phytospec.priors.library import Grain, Library
@@ -172,6 +173,5 @@ def _leftover(features: Floats, components: Floats) -> Floats:
 
 def _smooth(by_feature: Floats, width: float) -> Floats:
     """Average over neighbouring windows, within each block of features."""
-    positions = np.arange(len(by_feature) // N_BLOCKS)
-    weights = np.exp(-(((positions[:, None] - positions) / width) ** 2) / 2)
-    return (by_feature.reshape(N_BLOCKS, -1) @ (weights / weights.sum(axis=0))).ravel()
+    positions = np.arange(len(by_feature) // N_BLOCKS, dtype=float)
+    return (by_feature.reshape(N_BLOCKS, -1) @ gaussian_means(positions, positions, width)).ravel()

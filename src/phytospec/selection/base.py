@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,11 +13,11 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from phytospec.arrays import Floats, Indices
-from phytospec.errors import InputError
 from phytospec.pls.compiled.products import columns, cross_products
 from phytospec.pls.folds import Folds
 from phytospec.pls.problem import Problem, centred, score_by_gram, score_products
 from phytospec.pls.ties import error_tolerance, first_lowest, largest_first
+from phytospec.settings import check_settings
 from phytospec.validation.arrays import is_clean_pair
 
 MIN_TALL_ROWS = 1000  # with fewer, the X'X of a subset is quickly formed anew
@@ -80,26 +79,6 @@ class Selector(SelectorMixin, BaseEstimator):
         check_is_fitted(self, "support_")
         return self.support_
 
-    def _check_counts(self, **minima: int) -> None:
-        for name, minimum in minima.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or int(value) < minimum:
-                raise self._refusal(name, f"a whole number of at least {minimum}")
-
-    def _check_between(self, name: str, low: float, high: float, *, ends: bool = True) -> None:
-        value = getattr(self, name)
-        number = float(value) if isinstance(value, Real) else np.nan
-        if not (low <= number <= high if ends else low < number < high):
-            raise self._refusal(name, f"{'' if ends else 'strictly '}between {low} and {high}")
-
-    def _check_choice(self, name: str, choices: tuple[str, ...]) -> None:
-        if getattr(self, name) not in choices:
-            raise self._refusal(name, " or ".join(map(repr, choices)))
-
-    def _refusal(self, name: str, wanted: str) -> InputError:
-        owner, value = type(self).__name__, getattr(self, name)
-        return InputError(f"{owner}: {name} must be {wanted}, not {value!r}")
-
 
 class SupervisedSelector(Selector):
     """A selector that uses the target, with inner splits `cv` and up to `max_components`."""
@@ -119,7 +98,7 @@ class SupervisedSelector(Selector):
         groups : (n_samples,), optional
             With groups, an integer `cv` means grouped folds, and resampling draws whole groups.
         """
-        self._check_counts(max_components=1)
+        check_settings(self)
         spectra, target = validate_data(
             self,
             X,

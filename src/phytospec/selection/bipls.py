@@ -11,7 +11,8 @@ from phytospec.pls.compiled.products import add_triangles, columns, kernel_of
 from phytospec.pls.problem import MIN_SHARE_LEFT, Problem, kernel_is_faster
 from phytospec.pls.ties import first_lowest
 from phytospec.selection.base import Calibration, SupervisedSelector
-from phytospec.selection.intervals import RULES, bands_of, cut_intervals, pick
+from phytospec.selection.intervals import Rule, bands_of, cut_intervals, pick
+from phytospec.settings import Count
 
 MAX_KERNEL_VALUES = 64_000_000  # 512 MB for all intervals; past it the spectra are used as they are
 
@@ -48,11 +49,11 @@ class BiPLS(SupervisedSelector):
 
     def __init__(
         self,
-        n_intervals: int = 20,
-        max_components: int = 10,
+        n_intervals: Count = 20,
+        max_components: Count = 10,
         cv: Any = 5,
-        stop: str = "lowest",
-        component_rule: str = "lowest",
+        stop: Rule = "lowest",
+        component_rule: Rule = "lowest",
     ) -> None:
         self.n_intervals = n_intervals
         self.max_components = max_components
@@ -61,9 +62,6 @@ class BiPLS(SupervisedSelector):
         self.component_rule = component_rule
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_intervals=1)
-        self._check_choice("stop", RULES)
-        self._check_choice("component_rule", RULES)
         self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
         kernels = _interval_kernels(data.X, self.intervals_)
         traces = np.array([kernel.trace() for kernel in kernels])

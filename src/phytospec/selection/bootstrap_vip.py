@@ -10,6 +10,7 @@ from phytospec.pls.problem import Problem, vip_scores
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import bootstraps
+from phytospec.settings import Count, NotNegative, Several
 
 
 class BootstrapVIP(SupervisedSelector):
@@ -36,10 +37,10 @@ class BootstrapVIP(SupervisedSelector):
 
     def __init__(
         self,
-        n_draws: int = 500,
-        max_components: int = 10,
+        n_draws: Several = 500,
+        max_components: Count = 10,
         cv: Any = 5,
-        threshold: float = 1.0,
+        threshold: NotNegative = 1.0,
         random_state: Any = 0,
     ) -> None:
         self.n_draws = n_draws
@@ -49,8 +50,6 @@ class BootstrapVIP(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_draws=2)
-        self._check_between("threshold", 0, np.inf)
         self.n_components_ = data.best_n_components(self.max_components)
         weights = bootstraps(data, self.n_draws, check_random_state(self.random_state))
         scores = np.empty((self.n_draws, data.X.shape[1]))

@@ -10,6 +10,7 @@ from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.resampling import subsamples
 from phytospec.selection.subsets import SubsetModels
+from phytospec.settings import Count, Several, ZeroToOne
 
 
 class CARS(SupervisedSelector):
@@ -38,10 +39,10 @@ class CARS(SupervisedSelector):
 
     def __init__(
         self,
-        n_runs: int = 50,
-        max_components: int = 10,
+        n_runs: Several = 50,
+        max_components: Count = 10,
         cv: Any = 5,
-        sample_share: float = 0.9,
+        sample_share: ZeroToOne = 0.9,
         random_state: Any = 0,
     ) -> None:
         self.n_runs = n_runs
@@ -51,8 +52,6 @@ class CARS(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_runs=2)
-        self._check_between("sample_share", 0, 1)
         n_bands = data.X.shape[1]
         random = check_random_state(self.random_state)
         rows = subsamples(data, self.n_runs, self.sample_share, random)

@@ -9,6 +9,7 @@ from phytospec.arrays import Indices
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import NoiseTest, subsamples
+from phytospec.settings import Count, Several, Share, ZeroToOne
 
 
 class EMCUVE(SupervisedSelector):
@@ -40,13 +41,13 @@ class EMCUVE(SupervisedSelector):
 
     def __init__(
         self,
-        n_runs: int = 10,
-        n_draws: int = 100,
-        max_components: int = 10,
+        n_runs: Count = 10,
+        n_draws: Several = 100,
+        max_components: Count = 10,
         cv: Any = 5,
-        sample_share: float = 0.8,
-        threshold: float = 0.5,
-        noise_quantile: float = 1.0,
+        sample_share: Share = 0.8,
+        threshold: ZeroToOne = 0.5,
+        noise_quantile: ZeroToOne = 1.0,
         random_state: Any = 0,
     ) -> None:
         self.n_runs = n_runs
@@ -59,10 +60,6 @@ class EMCUVE(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_runs=1, n_draws=2)
-        self._check_between("sample_share", 0, 1, ends=False)
-        self._check_between("threshold", 0, 1)
-        self._check_between("noise_quantile", 0, 1)
         self.n_components_ = data.best_n_components(self.max_components)
         random = check_random_state(self.random_state)
         test = NoiseTest(data, self.n_components_, self.n_runs * self.n_draws)

@@ -1,11 +1,13 @@
 """Intervals of neighbouring bands, and the rules that pick a point on an error curve."""
 
+from typing import Literal
+
 import numpy as np
 
 from phytospec.arrays import Floats, Indices
 from phytospec.pls.ties import first_lowest
 
-RULES = ("lowest", "first_rise")
+Rule = Literal["lowest", "first_rise"]
 
 
 def cut_intervals(n_bands: int, n_intervals: int) -> Indices:
@@ -21,7 +23,7 @@ def bands_of(intervals: Indices) -> Indices:
     return np.concatenate([np.arange(start, stop) for start, stop in intervals])
 
 
-def pick(errors: Floats, rule: str, tolerance: float) -> int:
+def pick(errors: Floats, rule: Rule, tolerance: float) -> int:
     """The index of the lowest error, or of the last one before the first rise."""
     if rule == "lowest":
         return first_lowest(errors, tolerance)

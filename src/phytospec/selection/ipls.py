@@ -7,7 +7,8 @@ import numpy as np
 from phytospec.arrays import Indices
 from phytospec.pls.ties import first_lowest
 from phytospec.selection.base import Calibration, SupervisedSelector
-from phytospec.selection.intervals import RULES, cut_intervals, pick
+from phytospec.selection.intervals import Rule, cut_intervals, pick
+from phytospec.settings import Count
 
 
 class IPLS(SupervisedSelector):
@@ -33,10 +34,10 @@ class IPLS(SupervisedSelector):
 
     def __init__(
         self,
-        n_intervals: int = 20,
-        max_components: int = 10,
+        n_intervals: Count = 20,
+        max_components: Count = 10,
         cv: Any = 5,
-        component_rule: str = "lowest",
+        component_rule: Rule = "lowest",
     ) -> None:
         self.n_intervals = n_intervals
         self.max_components = max_components
@@ -44,8 +45,6 @@ class IPLS(SupervisedSelector):
         self.component_rule = component_rule
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_intervals=1)
-        self._check_choice("component_rule", RULES)
         self.intervals_ = cut_intervals(data.X.shape[1], self.n_intervals)
         curves = [data.rmsecv(np.arange(*ends), self.max_components) for ends in self.intervals_]
         self.rmsecv_ = np.array(

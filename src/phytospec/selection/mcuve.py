@@ -10,6 +10,7 @@ from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection.base import Calibration, SupervisedSelector
 from phytospec.selection.resampling import stability, subsamples
 from phytospec.selection.subsets import SubsetModels
+from phytospec.settings import Count, Several, Share
 
 
 class MCUVE(SupervisedSelector):
@@ -40,11 +41,11 @@ class MCUVE(SupervisedSelector):
 
     def __init__(
         self,
-        n_draws: int = 1000,
-        max_components: int = 10,
+        n_draws: Several = 1000,
+        max_components: Count = 10,
         cv: Any = 5,
-        sample_share: float = 0.8,
-        n_sizes: int = 30,
+        sample_share: Share = 0.8,
+        n_sizes: Several = 30,
         random_state: Any = 0,
     ) -> None:
         self.n_draws = n_draws
@@ -55,8 +56,6 @@ class MCUVE(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_draws=2, n_sizes=2)
-        self._check_between("sample_share", 0, 1, ends=False)
         self.n_components_ = data.best_n_components(self.max_components)
         random = check_random_state(self.random_state)
         weights = subsamples(data, self.n_draws, self.sample_share, random)

@@ -9,6 +9,7 @@ from phytospec.arrays import Floats, Indices
 from phytospec.pls.ties import largest_first
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.subsets import SubsetModels
+from phytospec.settings import Count, ZeroToOne
 
 # The paper's theta, omega and eta.
 SIZE_SPREAD = 0.3
@@ -42,11 +43,11 @@ class RandomFrog(SupervisedSelector):
 
     def __init__(
         self,
-        n_iterations: int = 1000,
-        n_initial: int = 20,
-        max_components: int = 10,
+        n_iterations: Count = 1000,
+        n_initial: Count = 20,
+        max_components: Count = 10,
         cv: Any = 5,
-        threshold: float = 0.2,
+        threshold: ZeroToOne = 0.2,
         random_state: Any = 0,
     ) -> None:
         self.n_iterations = n_iterations
@@ -57,8 +58,6 @@ class RandomFrog(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(n_iterations=1, n_initial=1)
-        self._check_between("threshold", 0, 1)
         n_bands = data.X.shape[1]
         random = check_random_state(self.random_state)
         bands = np.sort(random.permutation(n_bands)[: self.n_initial])

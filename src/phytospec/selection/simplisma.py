@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import largest_first
 from phytospec.selection.base import Selector
+from phytospec.settings import Count, ZeroToOne, check_settings
 
 WEIGHT_FLOOR = 1e-22  # columns have about unit length, so less than this is rounding error
 CENTRED = 1e-9  # means this small beside the SD are what centring leaves
@@ -36,14 +37,13 @@ class SIMPLISMA(Selector):
     purity_ : (n_bands,)
     """
 
-    def __init__(self, n_features: int = 10, offset: float = 0.03) -> None:
+    def __init__(self, n_features: Count = 10, offset: ZeroToOne = 0.03) -> None:
         self.n_features = n_features
         self.offset = offset
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Select from (n_samples, n_bands) spectra."""
-        self._check_counts(n_features=1)
-        self._check_between("offset", 0, 1)
+        check_settings(self)
         spectra = validate_data(self, X, dtype=np.float64)
         mean, sd = spectra.mean(axis=0), centred(spectra).std(axis=0)
         all_centred = np.abs(mean).max() < CENTRED * sd.max()

@@ -1,8 +1,9 @@
 """The successive projections algorithm."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.special import fdtri
 
 from phytospec.arrays import Floats, Indices
@@ -13,6 +14,7 @@ from phytospec.pls.folds import Folds
 from phytospec.pls.problem import centred, ratio
 from phytospec.pls.ties import first_lowest, largest_first
 from phytospec.selection.base import Calibration, SupervisedSelector
+from phytospec.settings import Count
 
 MAX_BANDS = 10_000  # X'X then takes 800 MB
 
@@ -52,12 +54,12 @@ class SPA(SupervisedSelector):
 
     def __init__(
         self,
-        max_features: int = 20,
-        scorer: str = "least_squares",
-        max_components: int = 10,
+        max_features: Count = 20,
+        scorer: Literal["least_squares", "pls"] = "least_squares",
+        max_components: Count = 10,
         cv: Any = None,
-        min_features: int = 1,
-        alpha: float = 0.25,
+        min_features: Count = 1,
+        alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.25,
         scale: bool = False,
     ) -> None:
         self.max_features = max_features
@@ -69,10 +71,8 @@ class SPA(SupervisedSelector):
         self.scale = scale
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(min_features=1)
-        self._check_counts(max_features=self.min_features)
-        self._check_choice("scorer", ("least_squares", "pls"))
-        self._check_between("alpha", 0, 0.5, ends=False)
+        if self.max_features < self.min_features:
+            raise InputError(f"SPA: max_features is under min_features ({self.min_features})")
         n_samples, n_bands = data.X.shape
         if n_bands > MAX_BANDS:
             raise InputError(

@@ -8,6 +8,7 @@ from phytospec.arrays import Indices
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
 from phytospec.selection.resampling import NoiseTest, jackknife
+from phytospec.settings import Count, Several, ZeroToOne
 
 
 class UVE(SupervisedSelector):
@@ -36,10 +37,10 @@ class UVE(SupervisedSelector):
 
     def __init__(
         self,
-        max_components: int = 10,
+        max_components: Count = 10,
         cv: Any = 5,
-        noise_quantile: float = 1.0,
-        max_draws: int = 500,
+        noise_quantile: ZeroToOne = 1.0,
+        max_draws: Several = 500,
         random_state: Any = 0,
     ) -> None:
         self.max_components = max_components
@@ -49,8 +50,6 @@ class UVE(SupervisedSelector):
         self.random_state = random_state
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_counts(max_draws=2)
-        self._check_between("noise_quantile", 0, 1)
         self.n_components_ = data.best_n_components(self.max_components)
         weights = jackknife(data, self.max_draws)
         self.stability_, self.cutoff_ = NoiseTest(data, self.n_components_, len(weights)).run(

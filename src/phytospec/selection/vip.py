@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from phytospec.arrays import Indices
 from phytospec.pls.compiled.engine import fit_once
 from phytospec.pls.problem import vip_scores
 from phytospec.pls.ties import exceeds
 from phytospec.selection.base import Calibration, SupervisedSelector, passing_or_best
+from phytospec.settings import Count, NotNegative
 
 
 class VIP(SupervisedSelector):
@@ -28,13 +27,14 @@ class VIP(SupervisedSelector):
     scores_ : (n_bands,)
     """
 
-    def __init__(self, max_components: int = 10, cv: Any = 5, threshold: float = 1.0) -> None:
+    def __init__(
+        self, max_components: Count = 10, cv: Any = 5, threshold: NotNegative = 1.0
+    ) -> None:
         self.max_components = max_components
         self.cv = cv
         self.threshold = threshold
 
     def _select(self, data: Calibration) -> Indices:
-        self._check_between("threshold", 0, np.inf)
         self.n_components_ = data.best_n_components(self.max_components)
         _, directions, explained, _, _ = fit_once(data.X, data.y, self.n_components_)
         self.scores_ = vip_scores(directions, explained)

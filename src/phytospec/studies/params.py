@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
-from phytospec.schema import Block
+from phytospec.settings import Count, Params, Positive, Several, Share
 
 T = TypeVar("T")
 
@@ -15,19 +15,9 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-Count = Annotated[int, Field(ge=1)]
-Several = Annotated[int, Field(ge=2)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
-Positive = Annotated[float, Field(gt=0)]
-Share = Annotated[float, Field(gt=0, lt=1)]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Grid = Annotated[Distinct[T], Field(min_length=1)]
-
-
-class Params(Block):
-    """A block of `params.yaml`, where YAML's own types must be the right ones."""
-
-    model_config = ConfigDict(strict=True)
 
 
 class Data(Params):

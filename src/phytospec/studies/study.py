@@ -20,14 +20,8 @@ from phytospec.evaluation.methods import Method, Step
 from phytospec.evaluation.names import method_of, preprocessing_of
 from phytospec.io.wording import counted, named
 from phytospec.pls import PLSCV
-from phytospec.studies.params import (
-    Data,
-    Distinct,
-    PaperMethods,
-    PaperValidation,
-    Params,
-    Validation,
-)
+from phytospec.settings import Params
+from phytospec.studies.params import Data, Distinct, PaperMethods, PaperValidation, Validation
 
 ALL_BANDS = "All bands"
 

@@ -14,7 +14,7 @@ from phytospec.prediction.predictor import in_blocks, matern
 from phytospec.prediction.windows import Window
 from phytospec.training.ridge import PENALTIES
 
-Mask = NDArray[np.bool_]
+Flags = NDArray[np.bool_]
 
 _REASONS = (
     "lab value seems to stand for missing",
@@ -90,12 +90,12 @@ def find_bad_values(spectra: Floats, values: Floats) -> NDArray[np.str_]:
     return np.select(list(marks), _REASONS, "")
 
 
-def _all_or_clear(off: Floats) -> Mask:
+def _all_or_clear(off: Floats) -> Flags:
     """Which rows of a known code are missing: all, unless many fit it, as true zeros would."""
     return (off > 2) | (np.mean(off > 2) >= 0.8)
 
 
-def _are_out_of_place(zeros: Mask, sizes: Floats, expected: _Expected, usable: Mask) -> bool:
+def _are_out_of_place(zeros: Flags, sizes: Floats, expected: _Expected, usable: Flags) -> bool:
     """Whether the spectra tell the trait, and put the zeros among ordinary values.
 
     True zeros lie at the trait's low end. A batch that never reached the lab lies anywhere.
@@ -107,7 +107,7 @@ def _are_out_of_place(zeros: Mask, sizes: Floats, expected: _Expected, usable: M
     return bool(has_skill and is_ordinary and is_far)
 
 
-def _may_be_code(values: Floats) -> Mask:
+def _may_be_code(values: Floats) -> Flags:
     """Zeros, -99, 999 and the like, where they lie beyond nearly all other values."""
     is_round = np.isin(values, _CODES)
     if is_round.all():
@@ -131,7 +131,9 @@ def _features(spectra: Floats) -> Floats:
     return centred / np.where(varies, spread, 1) / np.sqrt(max(varies.sum(), 1))
 
 
-def _expect_robustly(features: Floats, targets: Floats, usable: Mask, is_common: Mask) -> _Expected:
+def _expect_robustly(
+    features: Floats, targets: Floats, usable: Flags, is_common: Flags
+) -> _Expected:
     """Fit without the values that lie far from the rest, then without those that fit badly."""
     # Rows on a floor or ceiling are predicted too well to tell how far off the others may be.
     telling = usable & ~is_common
@@ -153,7 +155,7 @@ def _spread(errors: Floats) -> float:
     return float(np.quantile(np.abs(errors), 0.8, method="lower") / 1.28 + 1e-100)
 
 
-def _bear_each_other_out(features: Floats, directions: Floats) -> Mask:
+def _bear_each_other_out(features: Floats, directions: Floats) -> Flags:
     """Which doubted rows resemble those doubted in the same direction, 1 or -1, more than the rest.
 
     A rare species' values and the zeros of healthy plants go with their spectra; slips do not.
@@ -163,7 +165,7 @@ def _bear_each_other_out(features: Floats, directions: Floats) -> Mask:
 
 
 def _held_out(
-    features: Floats, targets: Floats, fitted: Mask, first: Mask | None = None
+    features: Floats, targets: Floats, fitted: Flags, first: Flags | None = None
 ) -> tuple[Floats, Floats]:
     """Each row's prediction from the other `fitted` rows, and its relative standard deviation."""
     rows = np.random.default_rng(0).permutation(np.flatnonzero(fitted))

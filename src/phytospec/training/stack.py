@@ -59,7 +59,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class _Fitted:
+class _Tried:
     candidate: Candidate
     member: Member
     held_out: Floats
@@ -197,13 +197,13 @@ def _screen(candidates: list[Candidate], sample: Case) -> list[Candidate]:
     return list(dict.fromkeys(narrow + useful))[:SCREENED_CANDIDATES]
 
 
-def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_Fitted]:
+def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_Tried]:
     with_root = not data.n_classes and data.y.min() >= 0
     targets = np.stack([data.Y, np.sqrt(data.Y)] if with_root else [data.Y], axis=1)
     is_exact = len(landmarks) == len(data.y)
     row_by_row = is_exact and data.n_groups == len(data.y)
     folds = [] if row_by_row else [test for _, test in data.splits(10 if is_exact else 5)]
-    windowed, fitted = Windowed(data.X), list[_Fitted]()
+    windowed, fitted = Windowed(data.X), list[_Tried]()
     for candidate in candidates:
         features = windowed.features(candidate.window)
         mean, scale = features.mean(axis=0), _scale(features, candidate.standardise)
@@ -221,7 +221,7 @@ def _fit_all(candidates: list[Candidate], data: Case, landmarks: Rows) -> list[_
 
 def _variants(
     candidate: Candidate, ridge: RidgeFit, mean: Floats, scale: Floats, landmarks: Floats
-) -> Iterator[_Fitted]:
+) -> Iterator[_Tried]:
     """A member for the target, and perhaps one for its square root."""
     for variant in range(len(ridge.intercept)):
         dual, held_out = ridge.dual[:, variant], ridge.held_out[:, variant]
@@ -236,7 +236,7 @@ def _variants(
             square_root=variant == 1,
             weight=0,
         )
-        yield _Fitted(candidate, member, np.maximum(held_out, 0) ** 2 if variant else held_out)
+        yield _Tried(candidate, member, np.maximum(held_out, 0) ** 2 if variant else held_out)
 
 
 def _scale(features: Floats, standardise: bool) -> Floats:

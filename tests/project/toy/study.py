@@ -5,7 +5,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from phytospec.evaluation.folds import holdout_fold, random_split
 from phytospec.evaluation.methods import Method, Step
 from phytospec.preprocessing import SNV
-from phytospec.studies.params import Count, HoldoutValidation, PaperMethods
+from phytospec.settings import Count
+from phytospec.studies.params import HoldoutValidation, PaperMethods
 from phytospec.studies.study import ALL_BANDS, Paper, beats
 
 

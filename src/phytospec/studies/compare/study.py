@@ -19,9 +19,10 @@ from phytospec.io.wording import named
 from phytospec.prediction.classes import Calling
 from phytospec.prediction.model import Model
 from phytospec.priors.sources import source_of
+from phytospec.settings import Share
 from phytospec.studies.catalogue import load_paper, paper_names, require_paper
 from phytospec.studies.compare.priors import UNCHANGED, WITH_PRIOR, prior_methods, suggestions
-from phytospec.studies.params import Data, Distinct, Share
+from phytospec.studies.params import Data, Distinct
 from phytospec.studies.study import Study, suits
 from phytospec.training.estimators import METHODS, SpectralClassifier, SpectralRegressor
 from phytospec.training.indices import INDICES, IndexTerms

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from phytospec.autoencoder import ConvAutoencoder
 from phytospec.case import Case
@@ -14,19 +14,9 @@ from phytospec.evaluation.folds import Fold, holdout_fold
 from phytospec.evaluation.methods import Details, Fitted, Method, Step
 from phytospec.preprocessing import MSC
 from phytospec.selection import CARS, RandomFrog
+from phytospec.settings import Count, settings_of
 from phytospec.studies.eggplant.encoder import PixelEncoder, describe_encoder
-from phytospec.studies.params import (
-    Components,
-    Count,
-    Grid,
-    HoldoutValidation,
-    PaperMethods,
-    Params,
-    Positive,
-    Seed,
-    Several,
-    Share,
-)
+from phytospec.studies.params import Components, Grid, HoldoutValidation, PaperMethods, Seed
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 from phytospec.validation import spxy
 
@@ -52,24 +42,17 @@ PAPER = {
 }
 
 
-class Autoencoder(Params):
+Cars: Any = settings_of(CARS, "n_runs", "sample_share")
+Frog: Any = settings_of(RandomFrog, "n_iterations", "n_initial", "max_components", "threshold")
+_NETWORK = ("filters", "kernel_size", "epochs", "batch_size", "learning_rate", "validation_share")
+Network: Any = settings_of(ConvAutoencoder, *_NETWORK)
+
+
+class Autoencoder(Network):
     seed: Seed
     depths: Grid[Count]
-    filters: list[Count]
-    kernel_size: Count
-    epochs: Count
-    batch_size: Count
     min_steps: Count
-    learning_rate: Positive
-    validation_share: Share
     scatter_correct: bool
-
-    @field_validator("kernel_size")
-    @classmethod
-    def _is_odd(cls, size: int) -> int:
-        if size % 2 == 0:
-            raise ValueError("it should be odd")
-        return size
 
     @model_validator(mode="after")
     def _has_filters_for_every_depth(self) -> Self:
@@ -78,18 +61,6 @@ class Autoencoder(Params):
                 f"depths go to {max(self.depths)}, but filters lists {len(self.filters)}"
             )
         return self
-
-
-class Cars(Params):
-    n_runs: Several
-    sample_share: Share
-
-
-class Frog(Params):
-    n_iterations: Count
-    n_initial: Several
-    max_components: Count
-    threshold: Share
 
 
 class Methods(PaperMethods):
@@ -154,11 +125,8 @@ class Eggplant(Paper):
 
     def _encoder(self, depth: int) -> Step:
         settings = self.autoencoder
-        network = ConvAutoencoder(
-            depth=depth,
-            random_state=settings.seed,
-            **settings.model_dump(exclude={"seed", "depths", "min_steps", "scatter_correct"}),
-        )
+        shared = settings.model_dump(include=set(_NETWORK))
+        network = ConvAutoencoder(depth, random_state=settings.seed, **shared)
         encoder = PixelEncoder(network, settings.min_steps)
         return Step(encoder, "prepare", describe=describe_encoder, ahead=True)
 

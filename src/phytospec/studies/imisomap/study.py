@@ -1,10 +1,7 @@
 """Leaf chlorophyll and water by ISOMAP, class-guided ImISOMAP, and PLS."""
 
-from typing import Annotated
-
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from sklearn.base import clone
 
 from phytospec.case import Case
@@ -14,15 +11,9 @@ from phytospec.evaluation.claims import Claim
 from phytospec.evaluation.folds import Fold, leave_one_out_fold
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.evaluation.scores import lead
+from phytospec.settings import Count, Several, ZeroToOne
 from phytospec.studies.imisomap.search import IsomapSearch
-from phytospec.studies.params import (
-    Components,
-    Count,
-    Grid,
-    PaperMethods,
-    Seed,
-    Several,
-)
+from phytospec.studies.params import Components, Grid, PaperMethods, Seed
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
 
@@ -35,7 +26,7 @@ class Methods(PaperMethods):
     max_components: Count
     neighbours: Grid[Count]
     dimensions: Grid[Count]
-    alpha: Annotated[float, Field(ge=0, le=1)]
+    alpha: ZeroToOne
     classes: Several | None
     max_classes: Several
     tuning: Tuning | None = None

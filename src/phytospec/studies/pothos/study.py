@@ -1,10 +1,8 @@
 """Chlorophyll in pothos leaves: wavelets, OPLEC, and BiPLS-SPA against other selectors."""
 
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-import pywt
-from pydantic import Field, field_validator
 
 from phytospec import selection
 from phytospec.case import Case
@@ -15,65 +13,27 @@ from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
 from phytospec.selection.spa import MAX_BANDS
-from phytospec.studies.params import (
-    Components,
-    Count,
-    HoldoutValidation,
-    PaperMethods,
-    Params,
-    Positive,
-    Seed,
-    Several,
-    Share,
-)
+from phytospec.settings import Count, Params, Several, Share, ZeroToOne, settings_of
+from phytospec.studies.params import Components, HoldoutValidation, PaperMethods, Seed
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
 # Past this, the few denoised bands of one interval leave only rounding error to fit.
 _MOST_IN_ONE_INTERVAL = 10
 
-UpToOne = Annotated[float, Field(gt=0, le=1)]
-
-
-class Denoising(Params):
-    wavelet: str
-    level: Count
-
-    @field_validator("wavelet")
-    @classmethod
-    def _is_known(cls, name: str) -> str:
-        if name not in pywt.wavelist(kind="discrete"):
-            raise ValueError("it should be a discrete wavelet of PyWavelets, such as sym8 or db4")
-        return name
-
-
-class Bipls(Params):
-    n_intervals: Several
-    stop: Literal["first_rise", "lowest"]
-    component_rule: Literal["first_rise", "lowest"]
-
-
-class Spa(Params):
-    max_features: Count
-    scorer: Literal["pls", "least_squares"]
-
-
-class Vip(Params):
-    threshold: Positive
-    n_draws: Several
+Denoising: Any = settings_of(WaveletDenoiser, "wavelet", "level")
+Bipls: Any = settings_of(selection.BiPLS, "n_intervals", "stop", "component_rule")
+Spa: Any = settings_of(selection.SPA, "max_features", "scorer")
+Vip: Any = settings_of(selection.BootstrapVIP, "threshold", "n_draws")
+Simplisma: Any = settings_of(selection.SIMPLISMA, "n_features", "offset")
 
 
 class Uve(Params):
-    noise_quantile: UpToOne
+    noise_quantile: ZeroToOne
     n_draws: Several
     sample_share: Share
     ensemble_runs: Count
     ensemble_draws: Several
-    ensemble_votes: UpToOne
-
-
-class Simplisma(Params):
-    n_features: Count
-    offset: Share
+    ensemble_votes: ZeroToOne
 
 
 class Methods(PaperMethods):

@@ -22,14 +22,12 @@ from phytospec.evaluation.details import describe_search, showing_inputs
 from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import EXACT, Method, Step
 from phytospec.preprocessing import SNV
+from phytospec.settings import Count, Params, Positive
 from phytospec.studies.params import (
-    Count,
     Distinct,
     Grid,
     HoldoutValidation,
     PaperMethods,
-    Params,
-    Positive,
     RbfSvm,
     Seed,
     SvmGrid,

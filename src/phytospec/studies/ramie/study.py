@@ -14,14 +14,8 @@ from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.evaluation.scores import lead
 from phytospec.screening import VariationScreen
-from phytospec.studies.params import (
-    Count,
-    HoldoutValidation,
-    PaperMethods,
-    Positive,
-    RbfSvm,
-    SvmGrid,
-)
+from phytospec.settings import Count, Positive
+from phytospec.studies.params import HoldoutValidation, PaperMethods, RbfSvm, SvmGrid
 from phytospec.studies.ramie.choices import BestSubBand, TurningPoint
 from phytospec.studies.study import ALL_BANDS, Paper
 from phytospec.studies.svm import TunedSVC
