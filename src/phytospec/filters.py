@@ -19,7 +19,9 @@ def snv_terms(spectra: Floats, ddof: int = 0) -> tuple[Floats, Floats]:
     return means, 1 / np.where(is_flat, np.inf, spreads)
 
 
-def polynomial_filters(offsets: Floats, weights: Floats, degree: int, power: int) -> Floats:
+def polynomial_filters(
+    offsets: Floats, weights: Floats, degree: int, power: int, ridge: float = 0.0
+) -> Floats:
     """Filters that give the coefficient of ``offsets ** power`` in weighted polynomial fits.
 
     Parameters
@@ -28,17 +30,19 @@ def polynomial_filters(offsets: Floats, weights: Floats, degree: int, power: int
         A column a fit. Offsets should be in steps of about a band, or of the filter's width.
     degree : int
         A fit to too few places has a lower one, and its higher coefficients are zero.
+    ridge : float
+        A penalty on the square of the highest coefficient.
     """
     filters = np.zeros(offsets.shape)
     # Each orthogonal polynomial's values, its own coefficients, and the filter that finds it.
     lower: list[tuple[Floats, Floats, Floats]] = []
     values, coefficients = np.ones(offsets.shape), np.eye(max(degree, power) + 1, 1)
-    for _ in range(degree + 1):
+    for penalty in [0.0] * degree + [ridge]:
         for earlier, its_coefficients, its_filter in lower:
             overlaps = (its_filter * values).sum(axis=0)
             values = values - overlaps * earlier
             coefficients = coefficients - overlaps * its_coefficients
-        norms = (weights * values**2).sum(axis=0)
+        norms = (weights * values**2).sum(axis=0) + penalty
         own_filter = weights * values / np.where(norms > 1e-9, norms, np.inf)
         filters += coefficients[power] * own_filter
         lower.append((values, coefficients, own_filter))

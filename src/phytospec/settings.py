@@ -31,12 +31,12 @@ class Params(Block):
     model_config = ConfigDict(strict=True)
 
 
-def check_settings(estimator: Any) -> None:
+def check_settings(estimator: Any, place: str = "") -> None:
     """Raise InputError for a setting that its annotation in the constructor rules out."""
     kind: type = type(estimator)
     model = settings_of(kind)
     settings = {name: _plain(getattr(estimator, name)) for name in model.model_fields}
-    validated(model, settings, kind.__name__)
+    validated(model, settings, place or kind.__name__)
 
 
 @cache

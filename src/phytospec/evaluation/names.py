@@ -95,11 +95,11 @@ def _estimator(written: Any, place: str) -> Any:
     nested = {key: _estimator(settings[key], place) for key in _NESTED if settings.get(key)}
     try:
         estimator = clone(kind(**{**settings, **nested}))
-        if kind.__module__.startswith("phytospec."):
-            check_settings(estimator)
-        return estimator
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{place}: {' '.join(str(error).split())}") from error
+    if kind.__module__.startswith("phytospec."):
+        check_settings(estimator, place)
+    return estimator
 
 
 def _settings(kind: type) -> Mapping[str, Parameter]:

@@ -46,7 +46,8 @@ class Shapes(Record):
         """The (n_bands, 2 * n_centres) weights that give the lines' levels, then their slopes."""
         offsets = (self.wavelengths[:, None] - self.centres) / self.width
         weights = np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 4) * self.used[:, None]
-        return np.hstack([polynomial_filters(offsets, weights, order, order) for order in (0, 1)])
+        weights /= weights.sum(axis=0)
+        return np.hstack([weights, polynomial_filters(offsets, weights, 1, 1, ridge=1e-6)])
 
     def features(self, spectra: Floats) -> Floats:
         return self.of_lines(spectra @ self.filters)
