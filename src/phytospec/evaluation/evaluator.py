@@ -17,7 +17,7 @@ from phytospec.evaluation.details import long_table, matrix_of
 from phytospec.evaluation.fitting import Fit, Fitter, Steps
 from phytospec.evaluation.folds import PUBLISHED, Fold
 from phytospec.evaluation.methods import Method
-from phytospec.evaluation.scores import as_errors, error, losses, statistics
+from phytospec.evaluation.scores import error, losses, statistics
 from phytospec.evaluation.verdicts import resampled_interval
 from phytospec.parallel import parallel_map
 from phytospec.prediction.classes import Calling
@@ -81,7 +81,7 @@ class Results:
         for key, rows in tested.groupby(["protocol", "method"], sort=False):
             loss = losses(rows["measured"], rows["predicted"], case.task)
             mean = resampled_interval(loss, rows["group"], rows["fold"], len(case.y))
-            bounds[key] = as_errors([mean.low, mean.high], case.task)
+            bounds[key] = mean.of_error(case.task, rows["row"].nunique())
         index = pd.MultiIndex.from_tuples(bounds, names=["protocol", "method"])
         return pd.DataFrame(bounds.values(), index, ["error_low", "error_high"])
 

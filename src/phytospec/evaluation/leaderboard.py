@@ -9,7 +9,7 @@ import pandas as pd
 
 from phytospec.arrays import Floats
 from phytospec.case import Case
-from phytospec.evaluation.scores import as_errors, class_statistics, losses, statistics
+from phytospec.evaluation.scores import class_statistics, losses, statistics
 from phytospec.evaluation.verdicts import Interval, equal_weights, mean_interval
 
 NO_SKILL = "no skill"
@@ -42,10 +42,11 @@ def leaderboard(
     if case.classes:
         # Where classes count equally every guess is as good, and this one adds no variance.
         loss[NO_SKILL] = np.full(len(case.y), figures[NO_SKILL]["error"])
+    # A rare class's rows weigh more, so they are worth fewer equal ones.
+    n_rows = case.n_classes**2 / np.sum(equal_weights(case.y) ** 2) if case.classes else len(case.y)
     baseline, rows = figures["baseline"]["error"], []
     for name, own in figures.items():
-        mean = _interval(loss[name], case)
-        low, high = as_errors([mean.low, mean.high], case.task)
+        low, high = _interval(loss[name], case).of_error(case.task, n_rows)
         paired, against_saved = (_paired(loss[name], loss[to], case) for to in ("baseline", saved))
         if case.classes and name == NO_SKILL:
             paired, against_saved = _against_chance(paired), _against_chance(against_saved)

@@ -21,12 +21,6 @@ def error(measured: ArrayLike, predicted: ArrayLike, task: str) -> float:
     return float(mean_loss if task == "classification" else np.sqrt(mean_loss))
 
 
-def as_errors(mean_losses: ArrayLike, task: str) -> NDArray[np.float64]:
-    """Bounds of a mean loss as RMSEs or error rates."""
-    bounded = np.maximum(np.asarray(mean_losses, dtype=float), 0)
-    return np.minimum(bounded, 1) if task == "classification" else np.sqrt(bounded)
-
-
 def no_skill_error(measured: NDArray[Any], task: str) -> float:
     """The error of always predicting the mean, or the most common class."""
     if task == "classification":

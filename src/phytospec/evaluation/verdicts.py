@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import chdtri, ndtri, stdtrit
 
 CONFIDENCE = 0.95
 FEWEST_GROUPS = 5
+_Z = ndtri((1 + CONFIDENCE) / 2)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,25 @@ class Interval:
         if self.n_groups >= FEWEST_GROUPS and self.high < 0:
             return "reversed"
         return "undecided"
+
+    def of_error(self, task: str, n_rows: float) -> tuple[float, float]:
+        """Bounds of the RMSE or error rate whose mean loss over `n_rows` this is.
+
+        Losses are skewed, so a sample that misses the large ones has a low mean and a low variance
+        too. The bounds are therefore those of chi-square or of Wilson, for as many independent
+        rows as would give this width (Korn and Graubard, Survey Methodology 24 (1998) 193).
+        """
+        mean, variance = self.mean, ((self.high - self.mean) / _Z) ** 2 + 1e-300
+        if task == "regression":
+            count = np.clip(2 * mean**2 / variance, 2, n_rows)
+            tails = np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2
+            low, high = np.sqrt(mean * count / chdtri(count, tails))
+            return low, high
+        # With no row wrong, or none right, nothing shows that a group's rows are independent.
+        spread = max(mean * (1 - mean), 0)
+        pull = _Z**2 / min(spread / variance if spread > 1e-12 else self.n_groups, n_rows)
+        centre, reach = mean + pull / 2, np.sqrt(pull * spread + pull**2 / 4)
+        return max((centre - reach) / (1 + pull), 0), min((centre + reach) / (1 + pull), 1)
 
 
 def equal_weights(labels: ArrayLike) -> NDArray[np.float64]:
@@ -87,7 +107,7 @@ def pooled_interval(means: ArrayLike, half_widths: ArrayLike, n_groups: int) -> 
     Its interval follows from theirs or, where they disagree by more, from their scatter.
     """
     means, halves = np.asarray(means, dtype=float), np.asarray(half_widths, dtype=float)
-    scatter = ndtri((1 + CONFIDENCE) / 2) ** 2 * means.var(ddof=1) if len(means) > 1 else 0
+    scatter = _Z**2 * means.var(ddof=1) if len(means) > 1 else 0
     half_width = float(np.sqrt(max(np.mean(halves**2), scatter) / len(means)))
     mean = float(means.mean())
     return Interval(mean, mean - half_width, mean + half_width, n_groups)

@@ -23,6 +23,8 @@ from phytospec.version import __version__
 
 _REFERENCES = {
     "Breiman 1996": "Stacked regressions. Machine Learning 24, 49-64. doi:10.1007/BF00117832",
+    "Korn and Graubard 1998": "Confidence intervals for proportions with small expected number of "
+    "positive counts estimated from survey data. Survey Methodology 24, 193-201",
     "Varma and Simon 2006": "Bias in error estimation when using cross-validation for model "
     "selection. BMC Bioinformatics 7, 91. doi:10.1186/1471-2105-7-91",
     "Wold et al. 2001": "PLS-regression: a basic tool of chemometrics. Chemometrics and "
@@ -104,8 +106,9 @@ def _model(finding: Finding, model: Model, study: Compare) -> str:
         f"nested cross-validation (Varma and Simon 2006) in {len(finding.folds)} outer folds of "
         f"whole groups{', stratified by class' * bool(case.classes)} (seed {settings.seed}), with "
         f"every pretreatment, band and setting chosen from each fold's training rows alone. "
-        f"{measure}; its 95% interval is a t-interval over groups. The saved model was then fitted "
-        "to all of these samples"
+        f"{measure}; its 95% interval is {'a Wilson' if case.classes else 'a chi-square'} interval "
+        "at the effective sample size that the groups' scatter implies (Korn and Graubard 1998). "
+        "The saved model was then fitted to all of these samples"
         + ("." if case.classes else ", and its 90% intervals come from the held-out residuals.")
     )
 

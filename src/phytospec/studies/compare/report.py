@@ -19,8 +19,8 @@ from phytospec.studies.compare.methods_text import methods_text
 _MOST_SUSPECTS = 10
 _FAIRNESS = (
     "The saved method was named before any error was seen, so its figure is a fair estimate. The "
-    "lowest of many errors is not. Intervals are t-intervals over groups: they cover which groups "
-    "were tested, not how a model varies with its training rows."
+    "lowest of many errors is not. Intervals cover which groups were tested, not how a model "
+    "varies with its training rows."
 )
 
 
