@@ -91,8 +91,10 @@ def test_a_table_saved_differently_gives_the_same_result(read, table, how):
     [
         ("utf-8", "été à côté"),
         ("utf-16", "茄子"),
+        ("utf-16-le", "épicéa"),
         ("cp1252", "Hyytiälä été"),
         ("gb18030", "茄子叶片"),
+        ("gb18030", "健康"),
     ],
 )
 def test_excels_encodings(read, table, encoding, name):
@@ -105,6 +107,22 @@ def test_excels_encodings(read, table, encoding, name):
 def test_utf8_is_never_taken_for_another_encoding(name):
     text = f"id,kind,400,500,600\na,{name},0.1,0.2,0.3\n"
     assert decode(text.encode(), Path("a.csv")) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("ending", ["", "\n\x1a", "\n" + "\0" * 10_000])
+def test_the_only_accent_may_end_a_long_file(encoding, ending):
+    text = "id,kind\n" + "leaf,oak\n" * 30_000 + "last,café" + ending
+    assert decode(text.encode(encoding), Path("a.csv")) == text
+
+
+@pytest.mark.parametrize("line", ["{}\t {}", "{};{}", "{} {}", "{}| {}"])
+@pytest.mark.parametrize("mark", ".,")
+def test_two_bare_columns_are_parted_at_their_separator(read, leaf, line, mark):
+    grid = np.arange(400, 1000, 5)
+    values = leaf(grid).round(4)
+    text = "\n".join(map(line.format, grid, values)).replace(".", mark)
+    np.testing.assert_allclose(read(text).values[0], values)
 
 
 def test_encoding_can_be_named(read, table):
