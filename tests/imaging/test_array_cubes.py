@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
 from phytospec.errors import InputError
-from phytospec.imaging import CubeOptions, is_cube, open_cube, scan
+from phytospec.imaging import is_cube, open_cube, scan
 
 VALUES = np.random.default_rng(0).integers(0, 4096, (7, 9, 6)).astype("u2")
 PLANES = VALUES.transpose(2, 0, 1)
@@ -20,7 +20,7 @@ GRID = np.linspace(500, 1000, 6)
 
 
 def whole(path, **options):
-    cube = open_cube(path, options=CubeOptions(**options))
+    cube = open_cube(path, **options)
     return np.concatenate([block for _, block in cube.blocks()])
 
 
@@ -134,7 +134,7 @@ def test_a_huge_promise_is_refused_without_memory(tmp_path, name):
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match=r"over the limit|cut short; it holds"):
-            open_cube(path, options=CubeOptions(band_axis="last"))
+            open_cube(path, band_axis="last")
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
@@ -167,7 +167,7 @@ def test_the_band_axis_is_never_a_guess(tmp_path):
 
 def test_wavelengths_come_from_the_file_a_header_or_the_user(tmp_path, write_cube):
     def grid_of(name, **options):
-        cube = open_cube(tmp_path / name, options=CubeOptions(**options))
+        cube = open_cube(tmp_path / name, **options)
         return cube.wavelengths if cube.has_wavelengths else None
 
     savemat(tmp_path / "a.mat", {"cube": PLANES, "rgb": VALUES[..., :3], "Wavelength": GRID / 1000})

@@ -75,7 +75,7 @@ def load_cubes(
 
 def _open(keys: CubeKeys, folder: Path, entry: dict[str, str]) -> tuple[str, Cube, str | Path]:
     options = options_for(keys, folder, entry)
-    cube = open_cube(folder / entry["file"], options=options)
+    cube = open_cube(folder / entry["file"], **vars(options))
     # A camera's own file wants its references. An array has been through someone's hands already.
     is_export = Path(entry["file"]).suffix.lower() in ARRAY_FORMATS and not keys.scale
     is_accepted = keys.quantity != "reflectance" and (keys.quantity or is_export)

@@ -57,8 +57,6 @@ def public_files(folder: str) -> dict[str, Path]:
         with FileLock(store.with_suffix(".lock")):
             if _fault(place, paths, entry.sha256):
                 _download(entry, sources, paths, store)
-        if fault := _fault(place, paths, entry.sha256):
-            raise InputError(fault)
     return paths
 
 

@@ -11,7 +11,6 @@ from phytospec.imaging.objects import (
     check_pixels,
     cleaned,
     connected,
-    looked_up,
     numbered,
     region_sums,
 )
@@ -138,7 +137,7 @@ def _flanks(found: Flags, wider: Flags, flat: Flags, separate: bool, name: str) 
         region_of[objects[found]] = regions[found]
         kept &= np.bincount(region_of[1:], minlength=count + 1) == 1
     kept[0] = False
-    return looked_up(kept, regions)
+    return kept[regions]
 
 
 def _otsu(image: NDArray) -> tuple[float, float]:
@@ -157,4 +156,4 @@ def _otsu(image: NDArray) -> tuple[float, float]:
 def _flat_regions(found: Flags, ndvi_percent: NDArray[np.int8], cube: Cube) -> Flags:
     regions, count = connected(found, cube.name)
     mean = region_sums(regions, count, ndvi_percent)[1:] / region_sums(regions, count)[1:] / 100
-    return looked_up(np.r_[False, (mean < _FLAT_NDVI) & (mean.max() > GREEN_NDVI)], regions)
+    return np.r_[False, (mean < _FLAT_NDVI) & (mean.max() > GREEN_NDVI)][regions]

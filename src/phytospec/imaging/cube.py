@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +25,9 @@ class Cube:
 
     Attributes
     ----------
+    read : callable
+        `read(start, stop)` returns those lines, of shape (n, samples, n_bands), with NaN for dead
+        cells.
     wavelengths : ndarray of shape (n_bands,)
         Increasing, in nm; band numbers from 1 where `has_wavelengths` is false.
     quantity : str
@@ -35,8 +37,7 @@ class Cube:
     """
 
     scan: Scan
-    corrected: Lines
-    kept_bands: NDArray[np.intp]
+    read: Lines
     wavelengths: NDArray[np.float64]
     has_wavelengths: bool
     quantity: Quantity
@@ -51,19 +52,10 @@ class Cube:
         """Lines, samples and bands."""
         return (*self.scan.shape[:2], len(self.wavelengths))
 
-    def read(self, start: int, stop: int) -> Pixels:
-        """Return lines start to stop, of shape (n, samples, n_bands), with NaN for dead cells."""
-        block = self.corrected(start, stop)
-        return block[..., self.kept_bands] if self._drops_bands else block
-
     def blocks(self) -> Iterator[tuple[int, Pixels]]:
         """Yield each block of a few megabytes, after the number of its first line."""
         for start, stop in self.scan.spans():
             yield start, self.read(start, stop)
-
-    @cached_property
-    def _drops_bands(self) -> bool:
-        return not np.array_equal(self.kept_bands, np.arange(self.scan.shape[2]))
 
 
 def calibrate(
@@ -111,9 +103,9 @@ def calibrate(
         raise InputError(f"{scene.name}: 'bbl' marks every band as bad")
     if len(kept) < n_bands:
         notes.append(f"{n_bands - len(kept)} bands overlap others or are marked bad; left out.")
-    return Cube(
-        scene, corrected, kept, grid[kept], scene.wavelengths is not None, quantity, tuple(notes)
-    )
+    is_all = np.array_equal(kept, np.arange(n_bands))
+    read = corrected if is_all else lambda start, stop: corrected(start, stop)[..., kept]
+    return Cube(scene, read, grid[kept], scene.wavelengths is not None, quantity, tuple(notes))
 
 
 def fill_dead(spectra: NDArray, wavelengths: NDArray[np.float64]) -> NDArray:

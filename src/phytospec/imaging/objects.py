@@ -49,7 +49,7 @@ def cleaned(found: Flags, dead: Flags, cube: Cube, speck: float = _SPECK) -> Fla
     if not count:
         raise InputError(f"{cube.name}: the mask finds no object that is 3 pixels wide or more")
     areas = region_sums(regions, count)
-    return looked_up(np.r_[False, areas[1:] >= speck * areas[1:].max()], regions)
+    return np.r_[False, areas[1:] >= speck * areas[1:].max()][regions]
 
 
 def connected(found: Flags, name: str) -> tuple[NDArray[np.uint16], int]:
@@ -60,19 +60,12 @@ def connected(found: Flags, name: str) -> tuple[NDArray[np.uint16], int]:
         raise InputError(f"{name}: the mask falls into over {MAX_OBJECTS:,} pieces") from error
 
 
-# These two go line by line because NumPy would first widen all labels to 64 bits.
 def region_sums(regions: NDArray, count: int, weights: NDArray | None = None) -> NDArray:
+    """Sum by region, line by line: NumPy and SciPy would first widen all labels to 64 bits."""
     total = np.zeros(count + 1)
     for line, labels in enumerate(regions):
         total += np.bincount(labels, None if weights is None else weights[line], count + 1)
     return total
-
-
-def looked_up(table: NDArray, regions: NDArray) -> NDArray:
-    result = np.empty(regions.shape, table.dtype)
-    for line, labels in enumerate(regions):
-        result[line] = table[labels]
-    return result
 
 
 def numbered(found: Flags, separate: bool, name: str) -> NDArray[np.uint16]:
@@ -87,4 +80,4 @@ def numbered(found: Flags, separate: bool, name: str) -> NDArray[np.uint16]:
         places.append((row_end, samples.start + samples.stop))
     numbers = np.zeros(count + 1, np.uint16)
     numbers[1:][sorted(range(count), key=places.__getitem__)] = np.arange(1, count + 1)
-    return looked_up(numbers, regions)
+    return numbers[regions]

@@ -29,22 +29,16 @@ def is_cube(path: Path) -> bool:
 
 
 def open_cube(
-    path: str | Path,
-    white: str | Path | None = None,
-    dark: str | Path | None = None,
-    *,
-    options: CubeOptions | None = None,
-    **keywords: Any,
+    path: str | Path, white: str | Path | None = None, dark: str | Path | None = None, **keys: Any
 ) -> Cube:
     """Open a cube, with its reference images if it holds counts. See `calibrate`.
 
-    Give the attributes of `CubeOptions` as keywords, or all together as `options`.
+    The keywords are the attributes of `CubeOptions`.
     """
-    options = replace(options or CubeOptions(), **keywords)
+    options = CubeOptions(white=white, dark=dark, **keys)
     scene = open_scan(Path(path), options)
     alike = replace(options, likely_bands=scene.shape[2])
-    paths = (white or options.white, dark or options.dark)
-    references = (open_scan(Path(its), alike) if its else None for its in paths)
+    references = (open_scan(Path(its), alike) if its else None for its in (white, dark))
     panel = options.white_reflectance
     cube = calibrate(scene, *references, white_reflectance=panel, scale=options.scale)
     # Only references, a scale or the values themselves make a cube reflectance.

@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
-from pydantic import AfterValidator, PositiveInt
+from pydantic import PositiveInt
 
 from phytospec.datasets.download import campaign_table, public_files
 from phytospec.datasets.sampling import Sampling
@@ -46,19 +46,13 @@ CAMPAIGNS = {
 _SAME_VARIETY = {"r. norkotah": "russet norkotah", "umatilla": "umatilla russet"}
 
 
-def _known(campaign: str) -> str:
-    if campaign not in CAMPAIGNS:
-        raise ValueError(f"expected one of {named(CAMPAIGNS)}")
-    return campaign
-
-
 class Recipe(Block):
     """`having` keeps the leaves with a value in that column, and `rows` draws at most so many.
 
     `step` keeps one band in so many. `split` is the wavelength between a VNIR and a SWIR view.
     """
 
-    campaign: Annotated[str, AfterValidator(_known)]
+    campaign: Literal[*CAMPAIGNS]  # type: ignore[valid-type]
     having: str | None = None
     rows: PositiveInt | None = None
     step: PositiveInt = 1
