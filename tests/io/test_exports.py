@@ -396,6 +396,18 @@ def test_the_usual_ranges_in_nm_need_no_unit(save, axis):
     assert read_spectra(save(["id", *axis], ["a", *(axis / 5000)])).wavelengths[0] == axis.min()
 
 
+@pytest.mark.parametrize("axis", [np.r_[200:2001:4], np.r_[600:1701:4], np.r_[2500:499:-4]])
+def test_bare_numbers_are_noted_as_nm_unless_a_leaf_or_an_option_says_so(save, leaf, axis):
+    def is_noted(values, **options):
+        notes = read_spectra(save(["id", *axis], ["a", *values]), **options).notes
+        return any("taken as nm; see --axis-unit" in note for note in notes)
+
+    raman = 500 + sum(3000 * np.exp(-(((axis - at) / 12) ** 2)) for at in (1004, 1156, 1525))
+    assert is_noted(raman)
+    assert not is_noted(raman, axis_unit="nm")
+    assert not is_noted(leaf(axis))
+
+
 @pytest.mark.parametrize("is_turned", [False, True])
 @pytest.mark.parametrize(
     ("titles", "kept"),

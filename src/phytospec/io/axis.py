@@ -17,6 +17,7 @@ from phytospec.io.tables.cells import read_sheets
 from phytospec.io.wavelengths import LONGEST_BARE_NM, check_positive, one_a_band, to_nanometres
 
 _LASER_WAVENUMBER = 15_798
+_FINGERPRINT = 1100  # any useful range of wavenumbers reaches this
 
 
 def given_wavelengths(given: Any, **options: Any) -> tuple[list[float], AxisUnit | None]:
@@ -82,8 +83,9 @@ def in_nanometres(parsed: Parsed, options: ReadOptions) -> Parsed:
             f"{parsed.path}: its bands, {numbers[0]:g} to {numbers[-1]:g}, have no unit and could "
             "be wavenumbers; say --axis-unit cm-1 or --axis-unit nm"
         )
-    if not is_told and numbers[0] > numbers[-1] > 100:
-        parsed.notes.append("The bands fall and have no unit; taken as nm. See --axis-unit.")
+    # Raman shifts and cuts of the mid-infrared can have the very range of an instrument in nm.
+    if not is_told and numbers.max() >= _FINGERPRINT and not is_fresh_leaf(parsed.values, numbers):
+        parsed.notes.append("The bands have no unit, and are taken as nm; see --axis-unit.")
     if (unit or stated) == "cm-1":
         numbers = 1e7 / numbers
     else:

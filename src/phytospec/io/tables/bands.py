@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -90,6 +91,7 @@ def is_same_axis(numbers: NDArray[np.float64], axis: NDArray[np.float64]) -> boo
     return any(np.allclose(numbers, form, rtol=0.006, atol=0) for form in forms)
 
 
+@lru_cache(2**13)  # a folder's files repeat their band names
 def split_name(name: str, notation: Notation) -> tuple[str, float, str] | None:
     """Split a name such as "Wave_350 nm" into its prefix, number and suffix."""
     name = unicodedata.normalize("NFKC", name).strip().lower()
