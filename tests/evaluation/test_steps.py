@@ -1,15 +1,18 @@
 """Steps named by users, against scikit-learn's own pipelines."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from phytospec.case import Case
 from phytospec.errors import InputError
@@ -102,3 +105,46 @@ def test_a_step_that_fails_is_named(case):
     steps = preprocessing_of([{"sklearn.decomposition.PCA": {"n_components": 3}}], "there")
     with pytest.raises(InputError, match=r"there, step 1 \(PCA\): .*keep every band"):
         fitter.fit(Method("mine", (*steps, *method_of("mine", ["PLS"], "here").steps)))
+
+
+class CentreInPlace(BaseEstimator):
+    """Written as people do: it overwrites its input, and uses the mean of whatever it is given."""
+
+    def fit(self, X, y):
+        return self
+
+    def transform(self, X):
+        X -= X.mean(axis=0)
+        return X
+
+
+def test_a_step_can_change_neither_the_data_nor_what_training_rows_know(case):
+    before, fold = case.X.copy(), leak_free_folds(case)[0]
+    fitter = Fitter(case, fold)
+    predicted = fitter.tested(fitter.fit(method_of("mine", [CentreInPlace(), Ridge()], "here")))
+    assert_allclose(case.X, before)
+    plain = make_pipeline(CentreInPlace(), Ridge()).fit(case.X[fold.train], case.y[fold.train])
+    assert_allclose(predicted, plain.predict(case.X[fold.test]))
+
+
+def test_a_step_without_a_seed_gets_the_runs_and_another_in_each_round(case):
+    forest = {"sklearn.ensemble.RandomForestRegressor": {"n_estimators": 3}}
+    method, case = method_of("mine", [forest], "here"), replace(case, seed=7)
+    first, *_, last = leak_free_folds(case, rounds=2)
+    seeds = [Fitter(case, fold).fit(method).estimators[0].random_state for fold in (first, last)]
+    assert seeds == [7, 7 + last.seed_offset]
+
+
+def test_yaml_can_give_tuples_functions_and_pls_scores(case):
+    score = "sklearn.feature_selection.f_regression"
+    steps = [
+        {"sklearn.preprocessing.MinMaxScaler": {"feature_range": [0, 2]}},
+        {"sklearn.feature_selection.SelectKBest": {"score_func": score}},
+        "sklearn.cross_decomposition.PLSRegression",
+        "sklearn.linear_model.LinearRegression",
+    ]
+    fold = leak_free_folds(case)[0]
+    fitter = Fitter(case, fold)
+    plain = make_pipeline(MinMaxScaler((0, 2)), SelectKBest(f_regression), PLSRegression())
+    expected = plain.fit(case.X[fold.train], case.y[fold.train]).predict(case.X[fold.test])
+    assert_allclose(fitter.tested(fitter.fit(method_of("mine", steps, "here"))), expected)

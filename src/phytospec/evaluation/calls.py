@@ -28,7 +28,9 @@ def weighted_for(method: Method, calling: Calling | None, training: Case) -> Met
     by_class = {int(number): float(weights[number]) for number in np.unique(training.y)}
     settings = last.estimator.get_params().items()
     unset = [name for name, value in settings if name.endswith("class_weight") and value is None]
-    estimator = clone(last.estimator).set_params(**dict.fromkeys(unset, by_class))
+    # AUCs need a score a class, and the calls are the same either way.
+    shapes = {name: "ovr" for name, _ in settings if name.endswith("decision_function_shape")}
+    estimator = clone(last.estimator).set_params(**dict.fromkeys(unset, by_class), **shapes)
     return replace(method, steps=(*steps, replace(last, estimator=estimator)))
 
 

@@ -130,20 +130,22 @@ class Fitter:
         estimator = clone(step.estimator).set_params(**self._settings(step, before, rows))
         seen = self.fits[before.steps[: len(before.steps) - step.looks_back]].features
         arguments = self._arguments(estimator, before, rows)
-        features = before.features
+        features = given = before.features
         if is_model:
             estimator.fit(seen[rows], case.y[rows], **arguments)
             if step.rows == "choose" and fold.chooses_on_test:
                 estimator.refit(features[fold.train], case.y[fold.train])
-        elif step.looks_back or not hasattr(estimator, "fit_transform"):
-            features = estimator.fit(seen[rows], case.y[rows], **arguments).transform(features)
         else:
-            # As in a Pipeline, an embedding gives its own rows their fitted coordinates.
-            own = np.asarray(estimator.fit_transform(seen[rows], case.y[rows], **arguments))
+            # Each call gets a copy, as a step may write into its input, and its own rows alone.
+            if step.looks_back or not _embeds(estimator):
+                own = estimator.fit(seen[rows], case.y[rows], **arguments).transform(given[rows])
+            else:
+                own = estimator.fit_transform(seen[rows], case.y[rows], **arguments)
+            own = np.asarray(own)
             features = np.empty((len(seen), own.shape[1]), own.dtype)
             features[rows] = own
             if len(others := np.delete(np.arange(len(seen)), rows)):
-                features[others] = estimator.transform(seen[others])
+                features[others] = estimator.transform(given[others])
         if step.keeps_bands and features.shape != before.features.shape:
             raise InputError("preprocessing must keep every band; put this step under pipelines")
         if step.place and not np.isfinite(features).all():
@@ -174,9 +176,9 @@ class Fitter:
         """What the data and the fold tell an estimator: its wavelengths, splits and seeds."""
         own = step.estimator.get_params(deep=False)
         settings: dict[str, Any] = {
-            key: seed + self.fold.seed_offset
+            key: (self.case.seed if seed is None else seed) + self.fold.seed_offset
             for key, seed in step.estimator.get_params().items()
-            if key.endswith("random_state") and isinstance(seed, int)
+            if key.endswith("random_state") and isinstance(seed, int | None)
         }
         bands = self._bands_of(before)
         if own.get("wavelengths", ()) is None and self.case.has_wavelengths and bands is not None:
@@ -203,6 +205,11 @@ class Fitter:
                 pixels = earlier.transform(pixels)
             arguments |= {"pixels": pixels, "pixel_rows": own.pixel_rows}
         return arguments
+
+
+def _embeds(estimator: Any) -> bool:
+    """Whether its own rows take their fitted coordinates. PLS would give the target's too."""
+    return hasattr(estimator, "fit_transform") and not hasattr(estimator, "predict")
 
 
 def _first_on_train(fit: Fit) -> int:

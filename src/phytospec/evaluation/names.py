@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
-from inspect import Parameter, isclass, signature
+from inspect import Parameter, isclass, isfunction, signature
 from typing import Any
 
 from sklearn.base import clone
@@ -92,9 +92,9 @@ def _estimator(written: Any, place: str) -> Any:
         if key not in known and Parameter.VAR_KEYWORD not in (one.kind for one in known.values()):
             hint = suggestion(str(key), known) or f"; it takes {', '.join(known) or 'none'}"
             raise InputError(f"{place}: unknown setting {key!r}{hint}")
-    nested = {key: _estimator(settings[key], place) for key in _NESTED if settings.get(key)}
+    values = {key: _value(key, value, known.get(key), place) for key, value in settings.items()}
     try:
-        estimator = clone(kind(**{**settings, **nested}))
+        estimator = clone(kind(**values))
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{place}: {' '.join(str(error).split())}") from error
     if kind.__module__.startswith("phytospec."):
@@ -102,25 +102,46 @@ def _estimator(written: Any, place: str) -> Any:
     return estimator
 
 
+def _value(key: str, written: Any, parameter: Parameter | None, place: str) -> Any:
+    """A setting of a kind that YAML lacks: another step, a tuple or a function."""
+    default = parameter.default if parameter else None
+    if key in _NESTED and written:
+        return _estimator(written, place)
+    if isinstance(written, list) and isinstance(default, tuple):
+        return tuple(written)
+    if (
+        isinstance(written, str)
+        and "." in written
+        and (key.endswith("func") or isfunction(default))
+    ):
+        return _imported(written, place)
+    return written
+
+
 def _settings(kind: type) -> Mapping[str, Parameter]:
     return signature(kind).parameters
 
 
 def _class_named(name: str, place: str) -> type:
-    module_name, _, class_name = name.rpartition(".")
-    if not module_name:
+    if "." not in name:
         if name not in (own := own_estimators()):
             hint = suggestion(name, own) or "; give another library's by its import path"
             raise InputError(f"{place}: phytospec has no estimator {name!r}{hint}")
         return own[name]
+    kind = _imported(name, place)
+    if not (isclass(kind) and hasattr(kind, "fit") and hasattr(kind, "get_params")):
+        raise InputError(f"{place}: {name} is not a scikit-learn estimator")
+    return kind
+
+
+def _imported(name: str, place: str) -> Any:
+    module_name, _, attribute = name.rpartition(".")
     try:
         module = import_module(module_name)
     except Exception as error:  # a user's own module can fail in any way
         cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
         raise InputError(f"{place}: cannot import {name!r} ({cause})") from error
-    if (kind := getattr(module, class_name, None)) is None:
-        hint = suggestion(class_name, dir(module))
-        raise InputError(f"{place}: {module_name} has no {class_name!r}{hint}")
-    if not (isclass(kind) and hasattr(kind, "fit") and hasattr(kind, "get_params")):
-        raise InputError(f"{place}: {name} is not a scikit-learn estimator")
-    return kind
+    if (found := getattr(module, attribute, None)) is None:
+        hint = suggestion(attribute, dir(module))
+        raise InputError(f"{place}: {module_name} has no {attribute!r}{hint}")
+    return found

@@ -19,8 +19,10 @@ from phytospec.errors import InputError
 _TREE = "sklearn.tree._tree.Tree"
 # Plain data that skops does not list. Trees are checked after loading.
 _HARMLESS = re.compile(
-    rf"{_TREE}|sklearn\.metrics\._scorer\._PassthroughScorer|sklearn\.model_selection\._split\.\w+"
+    rf"{_TREE}|sklearn\.metrics\._scorer\._PassthroughScorer"
+    r"|sklearn\.model_selection\._split\.\w*(KFold|Split|Out)"
     r"|sklearn\.neural_network\._stochastic_optimizers\.\w+Optimizer"
+    r"|sklearn\.gaussian_process\.kernels\.(Sum|Product|RBF|Matern|(Constant|White)Kernel)"
 )
 
 
@@ -57,7 +59,7 @@ def load_steps(content: bytes, trust: bool) -> Any:
     foreign = [name for name in names if not (_HARMLESS.fullmatch(name) or _is_ours(name))]
     if foreign and not trust:
         raise InputError(
-            f"it names code from outside phytospec and scikit-learn ({', '.join(foreign)}); "
+            f"it names code that is not known to be safe ({', '.join(foreign)}); "
             "if you trust its maker, add --trust (in Python, trust=True)"
         )
     try:
