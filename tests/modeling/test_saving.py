@@ -200,3 +200,37 @@ def test_splice_correction_is_kept_however_the_model_was_made(leaves, tmp_path, 
     assert main(["predict", "model", "new.csv", "--out", "p.csv"]) == 0
     assert_allclose(pd.read_csv("p.csv")["prediction"], right, rtol=1e-6)
     assert_allclose(model.predict(phytospec.read_spectra("new.csv"))[0]["prediction"], right)
+
+
+def test_a_saved_step_that_writes_into_its_input_harms_nothing(leaves):
+    steps = [{"sklearn.preprocessing.StandardScaler": {"copy": False}}, "PLSCV"]
+    model = compare(leaves(40), "trait", pipelines={"m": steps}, save="m", **QUICK).model
+    new = leaves(20, seed=1)
+    table, _ = model.predict_table(new)
+    assert_allclose(new.values, leaves(20, seed=1).values)
+    assert table["outside_domain"].mean() < 0.5
+
+
+def test_results_line_up_with_a_data_frames_index_and_a_row_of_it(leaves):
+    spectra = leaves(40)
+    models = compare(spectra, ["trait", "kind"], save="baseline", **QUICK).model
+    frame = pd.DataFrame(spectra.values, columns=spectra.wavelengths)
+    expected = models.predict(frame)
+    some = frame.iloc[[7, 3, 3, 20]]
+    pd.testing.assert_frame_equal(models.predict(some), expected.loc[some.index])
+    assert models.models[0].predict(frame.iloc[7, ::-1]) == pytest.approx(expected["trait"][7])
+
+
+def test_pairwise_margins_do_not_spoil_the_auc(leaves):
+    spectra = leaves(60)
+    thirds = pd.qcut(spectra.meta["trait"], 3, labels=list("abc")).astype(str)
+    shapes = {s: [{"sklearn.svm.SVC": {"decision_function_shape": s}}] for s in ("ovo", "ovr")}
+    found = compare(
+        replace(spectra, meta=spectra.meta.assign(third=thirds)), "third", pipelines=shapes, **QUICK
+    )
+    assert found.findings[0].row("ovo")["auc"] == found.findings[0].row("ovr")["auc"]
+
+
+def test_saving_a_regressor_for_classes_names_the_cause(leaves):
+    with pytest.raises(InputError, match=r"pipelines\.m: its model does not suit"):
+        compare(leaves(40), "kind", pipelines={"m": ["PLSCV"]}, save="m", **QUICK)

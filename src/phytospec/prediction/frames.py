@@ -22,11 +22,13 @@ def spectra_of(
     """Take a data frame's bands from their names, and an array's to be `wavelengths`, if given."""
     if isinstance(data, Spectra):
         return data
-    meta = pd.DataFrame()
+    if isinstance(data, pd.Series):
+        data = data.to_frame().T
+    meta = pd.DataFrame(index=data.index if isinstance(data, pd.DataFrame) else None)
     if isinstance(data, pd.DataFrame) and not data.columns.equals(pd.RangeIndex(data.shape[1])):
         bands = _named_bands(data.columns)
         if len(bands):
-            meta = data.drop(columns=bands.index).reset_index(drop=True)
+            meta = data.drop(columns=bands.index)
             data, wavelengths = data[bands.index], bands.to_numpy()
     try:
         values = np.atleast_2d(np.array(data, dtype=np.float64))
@@ -65,10 +67,9 @@ def _named_bands(columns: pd.Index) -> pd.Series:
 
 def beside(meta: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """Put results to the right of metadata, whose columns of the same names get `input_`."""
-    meta = meta.reset_index(drop=True)
     for name in results.columns.intersection(meta.columns):
         kept = f"input_{name}"
         while kept in meta:
             kept = f"input_{kept}"
         meta = meta.rename(columns={name: kept})
-    return pd.concat([meta, results], axis=1)
+    return pd.concat([meta, results.set_axis(meta.index)], axis=1)

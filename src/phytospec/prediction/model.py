@@ -136,7 +136,7 @@ class Model(Record):
         table : DataFrame
             The metadata; `prediction`; `lower` and `upper`, or `probability_<class>`; and
             `outside_domain` with its `distance` and `reason`. A row with missing bands has no
-            prediction.
+            prediction. A data frame's index is kept.
         notes : list of str
             What was done to the spectra, and which of them not to trust.
         """
@@ -217,6 +217,8 @@ class Model(Record):
         """Values or classes, the probabilities if the method has any, and the members' dissent."""
         dissent = np.zeros(len(values))
         outputs = np.full((len(values), len(self.classes)), np.nan)
+        if self.pipeline is not None:
+            values = values.copy()  # a step may write into its input
         if self.predictor:
             features = values if self.pipeline is None else self.pipeline.transform(values)
             outputs, dissent = self.predictor.predict_with_dissent(features)

@@ -64,8 +64,8 @@ def load_model(path: str | Path, trust: bool = False) -> Model | ModelSet:
     Parameters
     ----------
     trust : bool
-        Also build steps from outside phytospec and scikit-learn, which runs code that the file
-        names. Do so only for a file whose maker you trust.
+        Also build steps that are not known to be safe, which runs code that the file names.
+        Do so only for a file whose maker you trust.
 
     Raises
     ------

@@ -121,6 +121,8 @@ class Compare(Study):
         matches = [name for name in by_name if name.rpartition(": ")[2].lower() == save.lower()]
         if found := find_name(save, by_name) or (len(matches) == 1 and matches[0]):
             return replace(by_name[found], optional=False)
+        if save in (self.pipelines or ()):
+            raise InputError(f"compare.pipelines.{save}: its model does not suit every target")
         hint = suggestion(save, by_name) or f"; there are {', '.join(by_name)}"
         raise InputError(f"there is no method {save!r} to save{hint}")
 
