@@ -234,3 +234,29 @@ def test_pairwise_margins_do_not_spoil_the_auc(leaves):
 def test_saving_a_regressor_for_classes_names_the_cause(leaves):
     with pytest.raises(InputError, match=r"pipelines\.m: its model does not suit"):
         compare(leaves(40), "kind", pipelines={"m": ["PLSCV"]}, save="m", **QUICK)
+
+
+def test_a_file_and_its_data_frame_give_one_comparison(leaves, tmp_path):
+    write_spectra(leaves(30), path := tmp_path / "a.csv")
+    frame = pd.read_csv(path, index_col="id")
+    plain, *others = (
+        compare(data, "trait", **QUICK) for data in (phytospec.read_spectra(path), path, frame)
+    )
+    for found in others:
+        pd.testing.assert_frame_equal(found.leaderboard, plain.leaderboard)
+        assert found.model.ids == tuple(frame.index)
+    scored = evaluate(plain.model, frame)
+    assert scored.figures == pytest.approx(evaluate(plain.model, leaves(30)).figures, abs=1e-5)
+    assert list(scored.table["id"]) == list(frame.index)
+    assert len(repr(plain)) < 200
+    with pytest.raises(InputError, match="CompareRegressor takes arrays"):
+        compare(leaves(30).values, frame["trait"].to_numpy())
+
+
+def test_a_data_frame_with_two_sets_of_bands_is_refused(leaves):
+    spectra = leaves(30)
+    model = compare(spectra, "trait", save="baseline", **QUICK).model
+    frame = pd.DataFrame(spectra.values, columns=[f"R{nm:g}_mean" for nm in spectra.wavelengths])
+    assert_allclose(model.predict(frame.iloc[:, ::-1]), model.predict(spectra.values))
+    with pytest.raises(InputError, match="two sets of bands"):
+        model.predict(frame.join(frame.rename(columns=lambda name: f"A{name[1:]}")))

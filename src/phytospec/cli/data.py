@@ -33,12 +33,12 @@ def add_command(
 
 def description_of(arguments: argparse.Namespace) -> Path | None:
     """The dataset.yaml that DATA is, or that it holds if no option says how to read the folder."""
-    path, options = arguments.data, list(reading_options(arguments))
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        path = path / "dataset.yaml"
-        if options or not path.is_file():
-            refuse_options(arguments.data, "is not a dataset.yaml", ["view"] * bool(arguments.view))
-            return None
+    from phytospec.datasets.description import description_at
+
+    path, options = description_at(arguments.data), list(reading_options(arguments))
+    if not path or (options and path != arguments.data):
+        refuse_options(arguments.data, "is not a dataset.yaml", ["view"] * bool(arguments.view))
+        return None
     refuse_options(path, "says itself how to read its files", options)
     return path
 

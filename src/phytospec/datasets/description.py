@@ -172,6 +172,13 @@ class Description(Block):
         return self.targets
 
 
+def description_at(path: Path) -> Path | None:
+    """The description that a path is or holds, if any."""
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return path
+    return path / "dataset.yaml" if (path / "dataset.yaml").is_file() else None
+
+
 def read_description(path: Path) -> Description:
     """Read and check a dataset.yaml."""
     if not path.is_file():

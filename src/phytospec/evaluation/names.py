@@ -62,7 +62,9 @@ def _require(action: str, steps: tuple[Step, ...]) -> None:
 
 def _steps(written: Any, place: str) -> tuple[Step, ...]:
     if isinstance(written, Pipeline):
-        written = [estimator for _, estimator in written.steps]
+        written = [
+            estimator for _, estimator in written.steps if estimator not in (None, "passthrough")
+        ]
     steps = []
     for number, one in enumerate(written if isinstance(written, list | tuple) else [written], 1):
         estimator = _estimator(one, f"{place}, step {number}")

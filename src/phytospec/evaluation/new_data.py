@@ -11,7 +11,7 @@ from phytospec.evaluation.scores import class_statistics, statistics
 from phytospec.io.metadata import find_name
 from phytospec.io.wording import named, spectra_count
 from phytospec.prediction.fingerprints import are_among
-from phytospec.prediction.frames import beside
+from phytospec.prediction.frames import beside, spectra_of
 from phytospec.prediction.model import Model
 from phytospec.spectra import Spectra
 
@@ -41,12 +41,15 @@ class Evaluation:
         return next(iter(self.by_rows.values()))
 
 
-def evaluate(model: Model, spectra: Spectra, target: str | None = None) -> Evaluation:
+def evaluate(
+    model: Model, spectra: Spectra | pd.DataFrame, target: str | None = None
+) -> Evaluation:
     """Score `model` against a column of the metadata, by default the one it was trained on.
 
     Besides the usual statistics, `coverage` is the share of measured values inside their interval
     and `outside_domain` the share of flagged spectra, which are scored like the others.
     """
+    spectra = spectra_of(spectra, model.wavelengths, model.has_wavelengths)
     results, notes = model.results(spectra)
     meta = spectra.meta.reset_index(drop=True)
     measured, _ = target_column(meta, target or model.target, model.task)

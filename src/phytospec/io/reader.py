@@ -24,15 +24,15 @@ from phytospec.io.wording import named, spectra_count
 from phytospec.spectra import Spectra
 
 
-def read_spectra(path: str | Path, **options: Any) -> Spectra:
+def read_spectra(path: str | Path | pd.DataFrame, **options: Any) -> Spectra:
     """Read a file, or every file of spectra in and under a folder.
 
     Parameters
     ----------
-    path : path
+    path : path or DataFrame
         A table (delimited text, a workbook, Parquet, MATLAB or R), an instrument's file (ASD,
         ViewSpec, Ocean Optics, SVC, Spectral Evolution, JCAMP-DX, SPC, OPUS) or an ENVI library;
-        or a folder or zip file of those.
+        or a folder or zip file of those. A data frame is read as that table in a file would be.
     **options
         The attributes of `ReadOptions`, such as `labels`, `pattern`, `range` and `scale`.
 
@@ -47,8 +47,10 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
     InputError
         With one line that names the file, the place and the cause.
     """
-    path, settings = Path(path), ReadOptions(**options)
-    if not path.exists():
+    frame, settings = None, ReadOptions(**options)
+    if isinstance(path, pd.DataFrame):
+        frame, path = path, "the data frame"
+    if not (path := Path(path)).exists() and frame is None:
         beside = (other.name for other in path.parent.glob("*"))
         raise InputError(f"{path}: no such file or folder{suggestion(path.name, beside)}")
     if path.suffix.lower() == ".zip" and path.is_file():
@@ -62,11 +64,11 @@ def read_spectra(path: str | Path, **options: Any) -> Spectra:
         settings = replace(settings, wavelengths=listed, axis_unit=settings.axis_unit or unit)
     notes: list[str] = []
     excluded = list(settings.exclude_samples)
-    if path.is_dir():
+    if frame is None and path.is_dir():
         paths, excluded = list_files(path, settings, lab_files, notes)
         files = parse_folder(path, paths, settings, notes)
     else:
-        files = [parse_file(path, settings)]
+        files = [parse_file(path, settings, frame)]
     meta = _metadata(files, path, settings)
     if excluded:
         files, meta = _without_excluded(files, meta, excluded, notes)

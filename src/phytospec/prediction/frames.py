@@ -1,6 +1,7 @@
 """Arrays and data frames on their way into a model, and its results on their way out."""
 
-import re
+from collections import defaultdict
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from numpy.typing import ArrayLike
 from phytospec.arrays import Indices
 from phytospec.errors import InputError
 from phytospec.grid import check_wavelengths
+from phytospec.io.metadata import row_ids
+from phytospec.io.numerals import Notation
+from phytospec.io.tables.bands import MIN_BANDS, split_name
 from phytospec.spectra import Spectra
-
-_BAND = re.compile(r"(\D*?)(\d+(?:\.\d+)?) ?(?:nm)?")
 
 
 def spectra_of(
@@ -41,7 +43,10 @@ def spectra_of(
             "give a data frame whose columns are wavelengths"
         )
     if "id" not in meta:
-        meta.insert(0, "id", [f"row{number + 1}" for number in range(len(values))])
+        is_named = len(meta) and (meta.index.name is not None or meta.index.dtype.kind != "i")
+        meta.insert(0, "id", list(map(str, meta.index)) if is_named else list(row_ids(len(values))))
+    if meta.index.name == "id":  # pandas refuses to group by a name that means two things
+        meta = meta.rename_axis(None)
     grid = check_wavelengths(wavelengths, n_bands)
     return Spectra(values, grid, meta, "unknown", has_wavelengths and wavelengths is not None)
 
@@ -59,10 +64,15 @@ def complete_rows(spectra: Spectra) -> tuple[Indices, Spectra]:
 
 def _named_bands(columns: pd.Index) -> pd.Series:
     """By column, in increasing order, the numbers of the largest family of names like R400."""
-    found = {name: match for name in columns if (match := _BAND.fullmatch(str(name).strip()))}
-    prefixes = pd.Series({name: match[1] for name, match in found.items()}, dtype=object)
-    family = prefixes.index[prefixes == prefixes.mode()[0]] if found else []
-    return pd.Series({name: float(found[name][2]) for name in family}, dtype=float).sort_values()
+    families: dict[tuple[str, str], dict[Hashable, float]] = defaultdict(dict)
+    for name in columns:
+        if parts := split_name(str(name), Notation()):
+            families[parts[0], parts[2]][name] = parts[1]
+    bands, rivals = [*sorted(families.values(), key=len, reverse=True), {}, {}][:2]
+    if len(rivals) >= max(len(bands) / 2, MIN_BANDS):
+        first, second = next(iter(bands)), next(iter(rivals))
+        raise InputError(f"there are two sets of bands, from {first!r} and {second!r}; keep one")
+    return pd.Series(bands, dtype=float).sort_values()
 
 
 def beside(meta: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:

@@ -91,6 +91,11 @@ class Model(Record):
     values: Array | None = None
     pixels: PixelModel | None = None
 
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        # The rest is thousands of numbers, the training data among them.
+        shown = {"target": self.target, "method": self.method, "n_bands": len(self.wavelengths)}
+        return list(shown.items())
+
     @property
     def task(self) -> Literal["regression", "classification"]:
         return "classification" if self.classes else "regression"

@@ -5,6 +5,8 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+import pandas as pd
+
 from phytospec.errors import InputError
 from phytospec.io.envi_header import find_header, read_header
 from phytospec.io.formats.archives import unpacked
@@ -18,6 +20,7 @@ from phytospec.io.parsed import NoSpectraError, Parsed, TwoSetsError
 from phytospec.io.quantities import with_one_quantity
 from phytospec.io.tables.cells import (
     WORKBOOK_SUFFIXES,
+    flattened,
     read_lines,
     read_parquet,
     read_sheets,
@@ -47,23 +50,25 @@ _TEXT_PARSERS = (
 _TABLE_PRECEDENTS = ("band_prefix", "layout", "no_header", "meta_columns")
 
 
-def parse_file(path: Path, options: ReadOptions) -> Parsed:
-    """Parse one file. A table that leaves its bands in doubt is read as the precedent was."""
+def parse_file(path: Path, options: ReadOptions, frame: pd.DataFrame | None = None) -> Parsed:
+    """Parse a file, or `frame` in its place. Bands in doubt are read as the precedent's were."""
     try:
-        parsed = _parse(path, options)
+        parsed = _parse(path, options, frame)
     except (NoSpectraError, TwoSetsError):
         unsaid = (name for name in _TABLE_PRECEDENTS if not getattr(options, name))
         earlier = {name: options.precedent[name] for name in unsaid if name in options.precedent}
         if not earlier:
             raise
-        parsed = _parse(path, replace(options, **earlier))
+        parsed = _parse(path, replace(options, **earlier), frame)
     if not parsed.values.size:
         raise InputError(f"{path}: holds no values; it is damaged or cut short")
     return with_one_quantity(parsed, options)
 
 
-def _parse(path: Path, options: ReadOptions) -> Parsed:
+def _parse(path: Path, options: ReadOptions, frame: pd.DataFrame | None) -> Parsed:
     """The content tells the format where the name does not."""
+    if frame is not None:
+        return parse_frame(path, "data frame", flattened(frame), options)
     suffix = path.suffix.lower()
     if suffix in WORKBOOK_SUFFIXES:
         return _parse_workbook(path, options)

@@ -53,13 +53,17 @@ def read_sheets(path: Path, options: ReadOptions, name: str | None) -> Iterator[
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
-    """Read a Parquet table, with any named index as columns."""
+    """Read a Parquet table."""
     from pyarrow.parquet import ParquetFile
 
     FILE_BYTES.check(path, path.stat().st_size)
     with refusing_damage(path, "Parquet file"), ParquetFile(path) as file:
         check_shape(path, file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read().to_pandas()
+        return flattened(file.read().to_pandas())
+
+
+def flattened(table: pd.DataFrame) -> pd.DataFrame:
+    """A table with any named index as columns, and text for their names."""
     is_row_number = table.index.name is None and table.index.dtype.kind == "i"
     return table.reset_index(drop=is_row_number, allow_duplicates=True).rename(columns=str)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,13 @@ import pandas as pd
 from phytospec.case import Case
 from phytospec.datasets.cases import cases_of
 from phytospec.datasets.dataset import Dataset
+from phytospec.datasets.description import description_at
 from phytospec.datasets.load import dataset_of, load_dataset
 from phytospec.errors import InputError
 from phytospec.evaluation.evaluator import Trial, evaluate
 from phytospec.evaluation.methods import Method
 from phytospec.io.metadata import choose_name
+from phytospec.io.reader import read_spectra
 from phytospec.io.wording import named
 from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated
@@ -45,6 +48,9 @@ class Comparison:
     params: Mapping[str, Any]
     read_with: Mapping[str, Any] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"<Comparison on {self.dataset.name}: {self.model!r}>"
+
     @property
     def leaderboard(self) -> pd.DataFrame:
         return self.stacked([finding.leaderboard for finding in self.findings])
@@ -63,7 +69,7 @@ class Comparison:
 
 
 def compare(
-    data: Dataset | Spectra | str | Path,
+    data: Dataset | Spectra | pd.DataFrame | str | Path,
     target: str | Sequence[str] | None = None,
     view: str | None = None,
     *,
@@ -77,7 +83,8 @@ def compare(
 
     Parameters
     ----------
-    data : Dataset, Spectra, or the path of a dataset.yaml
+    data : Dataset, Spectra, DataFrame or path
+        The path of a dataset.yaml or its folder, or of what `read_spectra` reads without options.
     target : str or sequence of str, optional
         By default all of a data set's targets.
     view : str, optional
@@ -93,15 +100,7 @@ def compare(
         `pipelines`, `positive`, `threshold` and `prevalence`. A step may also be an estimator.
     """
     study = _study(params, {"outer_folds": folds, "seed": seed}, options)
-    targets = [target] if isinstance(target, str) else list(target or ())
-    if isinstance(data, Dataset) and group:
-        raise InputError("a Dataset has its groups; give group to load_dataset or dataset_of")
-    if isinstance(data, Dataset):
-        dataset, targets = data, [choose_name("target", name, data.targets) for name in targets]
-    elif isinstance(data, Spectra):
-        dataset, targets = dataset_of(data, targets, group), []
-    else:
-        dataset, targets = load_dataset(data, targets=targets, group=group), []
+    dataset, targets = _dataset(data, target, group)
     view = choose_name("view", view or next(iter(dataset.views)), dataset.views)
     cases = cases_of(dataset, list(dict.fromkeys(targets or dataset.targets)), [view])
     plans = [_plan(study, replace(c, seed=study.validation.seed), dataset, params) for c in cases]
@@ -112,6 +111,21 @@ def compare(
     models = tuple(model_of(finding, dataset) for finding in findings)
     saved = models[0] if len(models) == 1 else ModelSet(models=models)
     return Comparison(dataset, findings, saved, study, params or {})
+
+
+def _dataset(data: Any, target: Any, group: str | None) -> tuple[Dataset, list[str]]:
+    """The data set, and the targets to keep if not all of its own."""
+    if not isinstance(data, Dataset | Spectra | pd.DataFrame | str | PathLike):
+        raise InputError("give a path, a data frame or Spectra; CompareRegressor takes arrays")
+    targets = [target] if isinstance(target, str) else list(target or ())
+    if isinstance(data, Dataset):
+        if group:
+            raise InputError("a Dataset has its groups; give group to load_dataset or dataset_of")
+        return data, [choose_name("target", name, data.targets) for name in targets]
+    if isinstance(data, str | PathLike) and (described := description_at(Path(data))):
+        return load_dataset(described, targets=targets, group=group), []
+    spectra = data if isinstance(data, Spectra) else read_spectra(data)
+    return dataset_of(spectra, targets, group), []
 
 
 def _study(params: Any, validation: dict[str, int | None], options: dict[str, Any]) -> Compare:
