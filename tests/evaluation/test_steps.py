@@ -148,3 +148,10 @@ def test_yaml_can_give_tuples_functions_and_pls_scores(case):
     plain = make_pipeline(MinMaxScaler((0, 2)), SelectKBest(f_regression), PLSRegression())
     expected = plain.fit(case.X[fold.train], case.y[fold.train]).predict(case.X[fold.test])
     assert_allclose(fitter.tested(fitter.fit(method_of("mine", steps, "here"))), expected)
+
+
+def test_a_search_can_choose_by_leave_one_out(case):
+    alphas = [1000, 0.01, 10]
+    method = method_of("mine", [{"sklearn.linear_model.RidgeCV": {"alphas": alphas}}], "here")
+    ours = Fitter(case, leave_one_out_fold(48)).fit(method).estimators[-1]
+    assert ours.alpha_ == RidgeCV(alphas).fit(case.X, case.y).alpha_ == 0.01

@@ -189,6 +189,10 @@ class Fitter:
             else:
                 splits = self.case.take(rows).splits(5 if step.folds == "fold" else step.folds)
             settings["cv"] = splits
+            # The usual score, R², is undefined on one row, and the first candidate would win.
+            uses_r2 = own.get("scoring", "") is None and not self.case.classes
+            if uses_r2 and any(len(test) < 2 for _, test in splits):
+                settings["scoring"] = "neg_mean_squared_error"
         return settings | (step.given(self.fold) if step.given else {})
 
     def _arguments(self, estimator: Any, before: Fit, rows: Rows) -> dict[str, Any]:
