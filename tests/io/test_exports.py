@@ -362,6 +362,15 @@ def test_a_long_table_between_its_units_and_a_total(save, leaves):
     np.testing.assert_allclose(read_spectra(path).values, leaves[[0, 0]])
 
 
+@pytest.mark.parametrize("other", ["pré 1\0", "pré\N{NO-BREAK SPACE}1", "pre\u0301 1"])
+def test_an_id_saved_in_two_ways_is_one_spectrum_of_a_long_table(save, leaves, other):
+    names = [other, *["pré 1"] * (len(GRID) - 1)]
+    rows = zip(names, GRID, leaves[0], strict=True)
+    spectra = read_spectra(save(["id", "wavelength", "value"], *rows))
+    assert list(spectra.meta["id"]) == ["pré 1"]
+    np.testing.assert_allclose(spectra.values, leaves[:1])
+
+
 FINGERPRINT = {
     "falling": np.arange(1700.0, 899, -4),
     "an FTIR's steps": 900.7 + 1.928468 * np.arange(400),

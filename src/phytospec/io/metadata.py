@@ -79,14 +79,14 @@ def text_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pd.DataFr
     """Make a table of text with distinct column names, without its unnamed empty columns."""
     columns: dict[str, list[str]] = {}
     for position, name in enumerate(names):
-        cells = [_plain(row[position]) for row in rows]
+        cells = [plain_text(row[position]) for row in rows]
         if name or any(cells):
-            title = _plain(" ".join(name.split())) or f"column {position + 1}"
+            title = plain_text(" ".join(name.split())) or f"column {position + 1}"
             columns[unused_name(title, columns)] = cells
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), dtype="str")
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """Undo what only differs by how a file was saved: accents, hard spaces, formula guards."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from phytospec.errors import InputError
 from phytospec.io.limits import check_shape
-from phytospec.io.metadata import is_id_title, text_table
+from phytospec.io.metadata import is_id_title, plain_text, text_table
 from phytospec.io.numerals import Notation
 from phytospec.io.parsed import Parsed
 from phytospec.io.quantities import quantity_named
@@ -66,7 +66,8 @@ def parse_long(sheet: Sheet, header: LongHeader) -> Parsed:
     axis, values = sheet.read(iter(rows), [header.axis, header.value], names)[0].T
     if (is_absent := ~np.isfinite(axis)).any():
         raise InputError(f"{sheet.place(rows[is_absent.argmax()])}: the wavelength is missing")
-    sample, ids = pd.factorize(np.array([row.cell(header.id) for row in rows], dtype=object))
+    spelled = pd.Series([row.cell(header.id) for row in rows], dtype=object)
+    sample, ids = pd.factorize(spelled.map({name: plain_text(name) for name in set(spelled)}))
     numbers, band = np.unique(axis, return_inverse=True)
     if (is_repeat := pd.Series(sample * len(numbers) + band).duplicated()).any():
         row = rows[is_repeat.idxmax()]
@@ -85,7 +86,7 @@ def parse_long(sheet: Sheet, header: LongHeader) -> Parsed:
     firsts = [rows[n] for n in np.unique(sample, return_index=True)[1]]
     others = [n for n in range(len(names)) if n not in (header.axis, header.value)]
     pairs = [(row, firsts[its]) for row, its in zip(rows, sample, strict=True)]
-    kept = [n for n in others if all(row.cell(n) == first.cell(n) for row, first in pairs)]
+    kept = [n for n in others if n == header.id or all(a.cell(n) == b.cell(n) for a, b in pairs)]
     if unread := named(names[n] for n in others if names[n] and n not in kept):
         sheet.notes.append(f"Not read, since they vary within a spectrum: {unread}.")
     table = text_table([names[n] for n in kept], [[row.cell(n) for n in kept] for row in firsts])
