@@ -57,7 +57,8 @@ def test_targets_have_the_published_spread(name, target, count, sd):
 @pytest.mark.parametrize("twin", ["pothos", "imisomap", "ramie", "eggplant", "pueraria"])
 def test_twins_scale_down_and_follow_their_seed(twin):
     first, again, other = (
-        load_dataset(SETS / f"{twin}-twin", Sampling(seed, twin_objects=4)) for seed in (1, 1, 2)
+        load_dataset(SETS / f"{twin}-twin", Sampling(seed=seed, twin_objects=4))
+        for seed in (1, 1, 2)
     )
     assert any("Scaled down to 4" in note for note in first.notes)
     for name, view in first.views.items():

@@ -18,7 +18,7 @@ SETS = BLUEPRINT / "data" / "sets"
 
 def campaign(name, seed=0, **keys):
     recipe = spectra_db.Recipe(campaign=name, **keys)
-    return spectra_db.load(recipe, Sampling(seed)).views["spectra"]
+    return spectra_db.load(recipe, Sampling(seed=seed)).views["spectra"]
 
 
 @pytest.mark.parametrize(

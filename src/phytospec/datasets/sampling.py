@@ -1,13 +1,11 @@
 """How much of a data set to draw."""
 
-from dataclasses import dataclass
+from phytospec.schema import Block
+from phytospec.settings import Count, Natural, Seed
 
-from phytospec.errors import InputError
 
-
-@dataclass(frozen=True)
-class Sampling:
-    """The seed and sizes for whatever is simulated or drawn at random.
+class Sampling(Block):
+    """The seed and sizes for whatever is simulated or drawn at random; `data` in `params.yaml`.
 
     Attributes
     ----------
@@ -19,14 +17,7 @@ class Sampling:
         Single pixels drawn from each object of a cube.
     """
 
-    seed: int = 0
-    twin_objects: int | None = None
-    tiles_per_object: int | None = None
-    pixels_per_object: int = 20
-
-    def __post_init__(self) -> None:
-        least = {"seed": 0, "twin_objects": 1, "tiles_per_object": 1, "pixels_per_object": 0}
-        for name, smallest in least.items():
-            value = getattr(self, name)
-            if value is not None and value < smallest:
-                raise InputError(f"{name} must be at least {smallest}, not {value}")
+    seed: Seed = 0
+    twin_objects: Count | None = None
+    tiles_per_object: Count | None = None
+    pixels_per_object: Natural = 20

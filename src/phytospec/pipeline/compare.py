@@ -3,7 +3,6 @@
 import shutil
 
 from phytospec.datasets.load import load_dataset
-from phytospec.datasets.sampling import Sampling
 from phytospec.evaluation.folds import LEAK_FREE
 from phytospec.io.wording import file_names
 from phytospec.output import replacing
@@ -29,7 +28,7 @@ def run(dataset: str) -> None:
     section.with_pipelines([])
     masks = layout.work_folder("compare", dataset) / "masks"
     shutil.rmtree(masks, ignore_errors=True)
-    data = load_dataset(dataset_folder(dataset), Sampling(**section.data.model_dump()), masks)
+    data = load_dataset(dataset_folder(dataset), section.data, masks)
     cases = [(target, view) for target in data.targets for view in data.views]
     labels = [f"{target} {view * (len(data.views) > 1)}" for target, view in cases]
     names = [name or "target" for name in file_names(labels)]

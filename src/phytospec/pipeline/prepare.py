@@ -1,7 +1,6 @@
 """Turn a twin, a public set or a user's files into the form that every study reads."""
 
 from phytospec.datasets.load import load_dataset
-from phytospec.datasets.sampling import Sampling
 from phytospec.datasets.store import save_dataset
 from phytospec.output import replacing
 from phytospec.pipeline import layout
@@ -14,8 +13,7 @@ def run(name: str, dataset: str) -> None:
     target = layout.work_folder(name, dataset) / "data"
     with resumable(f"prepare-{name}", dataset), replacing(target) as folder:
         masks = folder.with_name("masks")
-        sampling = Sampling(**study.data.model_dump())
-        data = load_dataset(dataset_folder(dataset), sampling, pictures=masks)
+        data = load_dataset(dataset_folder(dataset), study.data, pictures=masks)
         for note in data.notes:
             print(note)
         usable_cases(study, data)

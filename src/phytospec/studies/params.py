@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from phytospec.settings import Count, Params, Positive, Several, Share
+from phytospec.settings import Count, Params, Positive, Seed, Several, Share
 
 T = TypeVar("T")
 
@@ -15,18 +15,8 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Grid = Annotated[Distinct[T], Field(min_length=1)]
-
-
-class Data(Params):
-    """How rows are drawn from a twin or from cubes."""
-
-    seed: Seed
-    twin_objects: Several | None
-    tiles_per_object: Count | None = None
-    pixels_per_object: Count = 20
 
 
 class Validation(Params):

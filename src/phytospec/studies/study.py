@@ -11,6 +11,7 @@ from sklearn.base import is_classifier, is_regressor
 
 from phytospec.case import Case
 from phytospec.datasets.dataset import Task
+from phytospec.datasets.sampling import Sampling
 from phytospec.errors import InputError
 from phytospec.evaluation.claims import Arm, Claim
 from phytospec.evaluation.details import describe_pls
@@ -21,7 +22,7 @@ from phytospec.evaluation.names import method_of, preprocessing_of
 from phytospec.io.wording import counted, named
 from phytospec.pls import PLSCV
 from phytospec.settings import Params
-from phytospec.studies.params import Data, Distinct, PaperMethods, PaperValidation, Validation
+from phytospec.studies.params import Distinct, PaperMethods, PaperValidation, Validation
 
 ALL_BANDS = "All bands"
 
@@ -51,7 +52,7 @@ class Study(Params):
     fewest_groups: ClassVar[int] = 4
 
     datasets: Distinct[str]
-    data: Data
+    data: Sampling
     validation: Validation
     preprocessing: list[Any] | None = None
     pipelines: dict[str, Any] | None = None

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from phytospec.case import Case
+from phytospec.datasets.sampling import Sampling
 from phytospec.errors import InputError, suggestion
 from phytospec.evaluation.folds import Fold, nested_fold
 from phytospec.evaluation.leaderboard import NO_SKILL
@@ -22,7 +23,7 @@ from phytospec.priors.sources import source_of
 from phytospec.settings import Share
 from phytospec.studies.catalogue import load_paper, paper_names, require_paper
 from phytospec.studies.compare.priors import UNCHANGED, WITH_PRIOR, prior_methods, suggestions
-from phytospec.studies.params import Data, Distinct
+from phytospec.studies.params import Distinct
 from phytospec.studies.study import Study, suits
 from phytospec.training.estimators import METHODS, SpectralClassifier, SpectralRegressor
 from phytospec.training.indices import INDICES, IndexTerms
@@ -55,7 +56,7 @@ class Compare(Study):
     fewest_bands = 1
 
     datasets: Distinct[str] = Field(default_factory=list)
-    data: Data = Data(seed=0, twin_objects=None)
+    data: Sampling = Sampling()
     autoencoder: bool = False
     prior: Any = None
     save: str | None = None

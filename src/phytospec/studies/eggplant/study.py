@@ -14,9 +14,9 @@ from phytospec.evaluation.folds import Fold, holdout_fold
 from phytospec.evaluation.methods import Details, Fitted, Method, Step
 from phytospec.preprocessing import MSC
 from phytospec.selection import CARS, RandomFrog
-from phytospec.settings import Count, settings_of
+from phytospec.settings import Count, Seed, settings_of
 from phytospec.studies.eggplant.encoder import PixelEncoder, describe_encoder
-from phytospec.studies.params import Components, Grid, HoldoutValidation, PaperMethods, Seed
+from phytospec.studies.params import Components, Grid, HoldoutValidation, PaperMethods
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 from phytospec.validation import spxy
 

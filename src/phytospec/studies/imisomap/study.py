@@ -11,9 +11,9 @@ from phytospec.evaluation.claims import Claim
 from phytospec.evaluation.folds import Fold, leave_one_out_fold
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.evaluation.scores import lead
-from phytospec.settings import Count, Several, ZeroToOne
+from phytospec.settings import Count, Seed, Several, ZeroToOne
 from phytospec.studies.imisomap.search import IsomapSearch
-from phytospec.studies.params import Components, Grid, PaperMethods, Seed
+from phytospec.studies.params import Components, Grid, PaperMethods
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
 

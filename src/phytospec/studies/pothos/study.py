@@ -13,8 +13,8 @@ from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.preprocessing import OPLEC, WaveletDenoiser
 from phytospec.selection.spa import MAX_BANDS
-from phytospec.settings import Count, Params, Several, Share, ZeroToOne, settings_of
-from phytospec.studies.params import Components, HoldoutValidation, PaperMethods, Seed
+from phytospec.settings import Count, Params, Seed, Several, Share, ZeroToOne, settings_of
+from phytospec.studies.params import Components, HoldoutValidation, PaperMethods
 from phytospec.studies.study import ALL_BANDS, Paper, beats, final_pls
 
 # Past this, the few denoised bands of one interval leave only rounding error to fit.

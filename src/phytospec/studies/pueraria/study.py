@@ -22,14 +22,13 @@ from phytospec.evaluation.details import describe_search, showing_inputs
 from phytospec.evaluation.folds import Fold, holdout_fold, random_split
 from phytospec.evaluation.methods import EXACT, Method, Step
 from phytospec.preprocessing import SNV
-from phytospec.settings import Count, Params, Positive
+from phytospec.settings import Count, Params, Positive, Seed
 from phytospec.studies.params import (
     Distinct,
     Grid,
     HoldoutValidation,
     PaperMethods,
     RbfSvm,
-    Seed,
     SvmGrid,
 )
 from phytospec.studies.study import Paper
