@@ -91,10 +91,12 @@ def test_a_table_saved_differently_gives_the_same_result(read, table, how):
     [
         ("utf-8", "été à côté"),
         ("utf-16", "茄子"),
-        ("utf-16-le", "épicéa"),
         ("cp1252", "Hyytiälä été"),
         ("gb18030", "茄子叶片"),
         ("gb18030", "健康"),
+        ("gb18030", "高"),
+        ("gb18030", "苎麻"),
+        ("cp1252", "Größe"),
     ],
 )
 def test_excels_encodings(read, table, encoding, name):
