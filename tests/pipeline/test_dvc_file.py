@@ -78,7 +78,8 @@ def test_a_study_depends_on_all_the_code_that_it_runs(study):
     chain = [stage for stage in STAGES if stage.endswith(study)]
     upstream = [stage for stage in chain if stage.startswith(("fit", "autoencode"))]
     fitting = used_by(PACKAGE / "pipeline/fit.py", PACKAGE / f"studies/{study}/study.py")
-    assert not_listed(fitting, *upstream) == []
+    # A study declares its sampling, which reaches the fit only through the prepared data.
+    assert not_listed(fitting - {PACKAGE / "datasets/sampling.py"}, *upstream) == []
     loading = used_by(PACKAGE / "pipeline/prepare.py", *PACKAGE.glob("datasets/**/*.py"))
     assert not_listed(loading - {PACKAGE / "drawing.py"}, f"prepare-{study}") == []
     reporting = used_by(PACKAGE / "pipeline/report.py", PACKAGE / f"studies/{study}/exhibits.py")
