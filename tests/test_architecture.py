@@ -1,6 +1,7 @@
 """Imports run one way, and every name of the released manual still works."""
 
 import ast
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -16,6 +17,14 @@ LAYERS = """
     autoencoder io imaging datasets prediction priors training evaluation reporting studies
     modeling pipeline project cli __init__
 """.split()  # noqa: SIM905
+
+# Names that each study, data source, format or stage gives its own version of.
+FILLED_IN_BY = {
+    **dict.fromkeys(["TITLE", "CITATION", "Methods", "Tuning", "describe", "notes"], "studies/"),
+    **dict.fromkeys(["Recipe", "Scene", "load"], ("datasets/public/", "datasets/twins/")),
+    "parse": "io/formats/",
+    "run": "pipeline/",
+}
 
 RELEASED = {
     "io": "read_spectra",
@@ -74,6 +83,26 @@ def test_compiled_code_has_one_home():
         )
     }
     assert compiled == {"pls/compiled"}
+
+
+def names_defined_in(path):
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+            yield node.name
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            targets = getattr(node, "targets", None) or [node.target]
+            yield from (target.id for target in targets if isinstance(target, ast.Name))
+
+
+def test_a_public_name_has_one_meaning():
+    homes = defaultdict(set)
+    for path in PACKAGE.rglob("*.py"):
+        module = path.relative_to(PACKAGE).as_posix()
+        # A command's handler is named after the command.
+        for name in () if module.startswith("cli/") else names_defined_in(path):
+            if not name.startswith("_") and not module.startswith(FILLED_IN_BY.get(name, ())):
+                homes[name].add(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
 
 
 @pytest.mark.parametrize("module", RELEASED)

@@ -16,7 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from phytospec.case import Case
 from phytospec.errors import InputError
-from phytospec.evaluation.evaluator import Trial, evaluate
+from phytospec.evaluation.evaluator import Trial, evaluate_trials
 from phytospec.evaluation.fitting import Fitter
 from phytospec.evaluation.folds import leak_free_folds, leave_one_out_fold
 from phytospec.evaluation.methods import Method
@@ -56,7 +56,9 @@ def test_a_named_pipeline_is_scikit_learns(case, leave_one_out):
         {"sklearn.linear_model.Ridge": {"alpha": 3}},
     ]
     folds = [leave_one_out_fold(48)] if leave_one_out else leak_free_folds(case)
-    found = evaluate([Trial(case, fold, [method_of("mine", steps, "here")]) for fold in folds])
+    found = evaluate_trials(
+        [Trial(case, fold, [method_of("mine", steps, "here")]) for fold in folds]
+    )
     cv = folds[0].inner if leave_one_out else [(fold.train, fold.test) for fold in folds]
     expected = cross_val_predict(
         make_pipeline(SNV(), StandardScaler(), Ridge(3)), case.X, case.y, cv=cv
@@ -93,7 +95,7 @@ def test_searches_choose_on_folds_of_whole_groups(case):
 def test_groups_reach_an_estimator_inside_a_meta_estimator(case):
     wrapped = {"sklearn.compose.TransformedTargetRegressor": {"regressor": "PLSCV"}}
     fold = leak_free_folds(case)[0]
-    found = evaluate([Trial(case, fold, [method_of("mine", [wrapped], "here")])])
+    found = evaluate_trials([Trial(case, fold, [method_of("mine", [wrapped], "here")])])
     plain = PLSCV().fit(case.X[fold.train], case.y[fold.train], case.groups[fold.train])
     assert_allclose(found.table("predictions")["predicted"], plain.predict(case.X[fold.test]))
 

@@ -18,7 +18,7 @@ from phytospec.errors import InputError
 from phytospec.evaluation.leaderboard import leaderboard
 from phytospec.modeling import SpectralClassifier, compare, evaluate
 from phytospec.prediction.classes import Calling
-from phytospec.training.calibration import calibrate
+from phytospec.training.calibration import fit_softmax
 
 QUICK = {"papers": (), "folds": 3}
 
@@ -120,5 +120,5 @@ def test_calibrating_logits_recovers_the_true_probabilities_of_a_rare_class(slop
     ill = random.random(20_000) < 0.1
     evidence = 2 * random.normal(2 * ill, 1) - 2  # the log likelihood ratio
     logits = np.column_stack([0 * evidence, slope * evidence]) + np.log([0.9, 0.1])
-    found = calibrate(Case.of(logits, ill, classify=True), logits, are_logits=True)
+    found = fit_softmax(Case.of(logits, ill, classify=True), logits, are_logits=True)
     assert_allclose(found.probabilities(logits)[:, 1], expit(evidence + np.log(1 / 9)), atol=0.03)

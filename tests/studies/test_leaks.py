@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phytospec.evaluation.evaluator import evaluate
+from phytospec.evaluation.evaluator import evaluate_trials
 from phytospec.evaluation.fitting import Fitter
 from phytospec.evaluation.folds import LEAK_FREE, PUBLISHED
 from phytospec.evaluation.scores import losses, no_skill_error
@@ -87,7 +87,7 @@ def skill_in_noise(study, make_case, seeds):
         case = make_case(study.task, seed, n_groups=24, rows=3)
         by_group = case.y.reshape(24, 3)
         case = replace(case, y=np.random.default_rng(seed).permutation(by_group).ravel())
-        rows = evaluate(study.trials([case])).table("predictions")
+        rows = evaluate_trials(study.trials([case])).table("predictions")
         loss = pd.Series(losses(rows["measured"], rows["predicted"], case.task))
         no_skill = no_skill_error(case.y, case.task) ** (2 if case.task == "regression" else 1)
         skills.append(1 - loss.groupby([rows["protocol"], rows["method"]]).mean() / no_skill)

@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from phytospec.errors import InputError
 from phytospec.evaluation.claims import judge_claims
-from phytospec.evaluation.evaluator import Results, evaluate, fit_ahead
+from phytospec.evaluation.evaluator import Results, evaluate_trials, fit_ahead
 from phytospec.evaluation.fitting import Fitter
 from phytospec.evaluation.gains import Contrast
 from phytospec.evaluation.methods import Method
@@ -104,7 +104,7 @@ def test_the_final_pls_matches_scikit_learn(chosen_on_test, small_study, make_ca
 def test_a_positive_effect_favours_the_claim(small_study, make_case, monkeypatch):
     monkeypatch.setenv("PHYTOSPEC_WORKERS", "1")
     study, case = small_study("imisomap"), make_case("regression")
-    rows = evaluate(study.trials([case])).table("predictions")
+    rows = evaluate_trials(study.trials([case])).table("predictions")
     rows["predicted"] = rows["measured"] + rows["method"].map({"ImISOMAP": 1, "ISOMAP": 3})
     claims = judge_claims([(case, *study.claims(case))], [case], Results({"predictions": rows}))
     assert list(claims["protocol"]) == ["published", "leak-free"]
@@ -116,7 +116,7 @@ def test_an_effect_is_the_difference_in_the_table(small_study, make_case):
     study = small_study("pothos", **{"pothos.validation.rounds": {"simulated": 2}})
     case = make_case("regression", rows=6)
     case = case.take(np.flatnonzero(np.arange(72) % 6 <= np.arange(72) // 12))
-    results = evaluate(study.trials([case]))
+    results = evaluate_trials(study.trials([case]))
     errors = results.scores(case)["error"]
     for row in judge_claims([(case, c) for c in study.claims(case)], [case], results).itertuples():
         ours, theirs = (errors[row.protocol, method] for method in (row.favoured, row.rival))
@@ -155,7 +155,7 @@ def test_a_guessed_setting_moves_only_the_published_protocol(name, guess, small_
             )
             for trial in study.trials([make_case(study.task)])
         ]
-        found.append(evaluate(trials).table("predictions"))
+        found.append(evaluate_trials(trials).table("predictions"))
     moved = found[0]["predicted"] != found[1]["predicted"]
     assert set(found[0]["protocol"][moved]) == {"published"}
 
@@ -206,6 +206,6 @@ def test_an_autoencoder_is_taken_from_its_stage_and_never_trained_in_its_place(
     study = small_study("eggplant", **{"eggplant.autoencoder.depths": [2]})
     trials = study.trials([make_case("regression")])[-1:]
     with pytest.raises(InputError, match="run the autoencode stage"):
-        evaluate(trials, Results({}))
-    staged, whole = (evaluate(trials, ahead) for ahead in (fit_ahead(trials), None))
+        evaluate_trials(trials, Results({}))
+    staged, whole = (evaluate_trials(trials, ahead) for ahead in (fit_ahead(trials), None))
     pd.testing.assert_frame_equal(staged.table("predictions"), whole.table("predictions"))

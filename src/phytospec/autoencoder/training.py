@@ -5,13 +5,11 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Floats, Singles
 from phytospec.autoencoder.backend import keras, tf
 from phytospec.autoencoder.network import build_network, features_of
 
-Singles = NDArray[np.float32]
 # The band count, the encoder's filters and the kernel size.
 Design = tuple[int, tuple[int, ...], int]
 

@@ -20,8 +20,8 @@ from phytospec.errors import InputError
 from phytospec.io.options import CubeOptions, ReadOptions, user_options
 from phytospec.schema import Block, read_yaml, validated
 
-FORMAT = 1
-MAX_BYTES = 1_000_000
+_FORMAT = 1
+_MAX_BYTES = 1_000_000
 _SOURCES = ("files", "cubes", "twin", "public")
 _READING = user_options(ReadOptions)
 # These reading options stand at the top level, since they serve every kind of source.
@@ -131,7 +131,7 @@ class TargetKeys(Block):
 class Description(Block):
     """A data set: one source of spectra, and what to do with them whatever the source."""
 
-    format: int = FORMAT
+    format: int = _FORMAT
     description: str = ""
     credit: str = ""
     origin: Literal["simulated", "real"] = "real"
@@ -183,13 +183,13 @@ def read_description(path: Path) -> Description:
     """Read and check a dataset.yaml."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: larger than the {MAX_BYTES:,} bytes allowed for a description")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path}: larger than the {_MAX_BYTES:,} bytes allowed for a description")
     keys = read_yaml(path, as_text=True)
     # A later format may have keys unknown here, and its number is the more useful message.
-    if str(keys.get("format", FORMAT)) != str(FORMAT):
+    if str(keys.get("format", _FORMAT)) != str(_FORMAT):
         raise InputError(
-            f"{path}: format {keys['format']!r} is not known; this phytospec reads format {FORMAT}"
+            f"{path}: format {keys['format']!r} is not known; this phytospec reads format {_FORMAT}"
         )
     return validated(Description, _without_blanks(keys), str(path))
 

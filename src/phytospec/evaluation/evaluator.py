@@ -22,7 +22,7 @@ from phytospec.evaluation.verdicts import resampled_interval
 from phytospec.parallel import parallel_map
 from phytospec.prediction.classes import Calling
 
-Tables = Iterable[tuple[str, pd.DataFrame]]
+_NamedTables = Iterable[tuple[str, pd.DataFrame]]
 
 
 class Trial(NamedTuple):
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Tables by name, each with the columns `case`, `protocol`, `fold` and `method`.
+    """_NamedTables by name, each with the columns `case`, `protocol`, `fold` and `method`.
 
     `predictions` has the test rows, `fits` the sizes and training errors, `choices` the chosen
     settings, `bands` the chosen wavelengths and `refusals` the optional methods that could not
@@ -100,7 +100,9 @@ class Results:
         return cls({path.stem: pd.read_parquet(path) for path in paths})
 
 
-def evaluate(trials: Sequence[Trial], ahead: Results | None = None, label: str = "") -> Results:
+def evaluate_trials(
+    trials: Sequence[Trial], ahead: Results | None = None, label: str = ""
+) -> Results:
     """Fit every method of every trial, a family a task.
 
     Given `ahead`, from `fit_ahead`, the steps so marked are not fitted but taken from there.
@@ -149,7 +151,9 @@ def _steps_ahead(method: Method) -> Steps:
     return method.steps[: max(ends, default=0)]
 
 
-def _fit_family_ahead(item: tuple[int, str], trials: Sequence[Trial], _: None) -> dict[str, Tables]:
+def _fit_family_ahead(
+    item: tuple[int, str], trials: Sequence[Trial], _: None
+) -> dict[str, _NamedTables]:
     case, fold, methods, _calling = trials[item[0]]
     fitter, found = Fitter(case, fold), {}
     for method in (method for method in methods if method.family == item[1]):
@@ -162,7 +166,7 @@ def _fit_family_ahead(item: tuple[int, str], trials: Sequence[Trial], _: None) -
 
 def _evaluate_family(
     item: tuple[int, str], trials: Sequence[Trial], ahead: Results | None
-) -> dict[str, Tables | Pipeline]:
+) -> dict[str, _NamedTables | Pipeline]:
     case, fold, methods, calling = trials[item[0]]
     fitter, found = Fitter(case, fold), {}
     family = [method for method in methods if method.family == item[1]]

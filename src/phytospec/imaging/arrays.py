@@ -92,7 +92,9 @@ def open_array(path: Path, options: CubeOptions, given: NDArray[np.float64] | No
             lambda a, b: np.moveaxis(values(), axis, 2)[a:b],
             **details,
         )
-    read = partial(envi.read_lines, path, stored.offset, stored.dtype, _INTERLEAVES[axis], shape)
+    read = partial(
+        envi.read_image_lines, path, stored.offset, stored.dtype, _INTERLEAVES[axis], shape
+    )
     return Scan(str(path), shape, stored.dtype, read, **details)
 
 

@@ -3,17 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from phytospec.arrays import Flags
 from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube, Pixels, mean_of_known, median_of_known
-from phytospec.imaging.objects import (
-    Flags,
-    Mask,
-    check_pixels,
-    cleaned,
-    connected,
-    numbered,
-    region_sums,
-)
+from phytospec.imaging.objects import Mask, check_pixels, cleaned, connected, numbered, region_sums
 from phytospec.imaging.vegetation import GREEN_NDVI, is_leaf, ndvi, sees_red_edge
 
 _FLAT_NDVI = 0.1

@@ -45,7 +45,7 @@ def open_envi(path: Path) -> Scan:
         name=str(header.path),
         shape=shape,
         dtype=header.dtype,
-        read=partial(read_lines, header.binary_path(), *layout),
+        read=partial(read_image_lines, header.binary_path(), *layout),
         files=(header.path, header.binary_path()),
         wavelengths=header.wavelengths,
         good_bands=None if flags is None else flags != 0,
@@ -80,7 +80,7 @@ def _says_radiance(header: EnviHeader) -> bool:
     return "reflectance" not in words and bool(re.search(r"radiance|radiometric|_rad(_|\b)", words))
 
 
-def read_lines(
+def read_image_lines(
     path: Path,
     offset: int,
     dtype: np.dtype,

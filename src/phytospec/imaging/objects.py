@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from phytospec.arrays import Flags
 from phytospec.errors import InputError
 from phytospec.imaging.cube import Cube
 from phytospec.io.limits import MASK_PIXELS
@@ -13,8 +14,6 @@ from phytospec.io.limits import MASK_PIXELS
 MAX_OBJECTS = 65_535
 
 _SPECK = 0.02  # of the largest region's area
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from phytospec.arrays import Flags
 from phytospec.imaging.cube import Cube, Pixels, mean_of_known
-from phytospec.imaging.objects import Flags
 
 GREEN_NDVI = 0.3
 

@@ -13,7 +13,7 @@ import pandas as pd
 from phytospec.errors import InputError
 from phytospec.io.envi_header import find_header
 from phytospec.io.formats.detect import parse_file
-from phytospec.io.limits import FILES, VALUES
+from phytospec.io.limits import FILE_COUNT, VALUES
 from phytospec.io.metadata import stem
 from phytospec.io.options import ReadOptions
 from phytospec.io.parsed import NoSpectraError, Parsed
@@ -59,7 +59,7 @@ def list_files(
                 continue
             if not (name in unwanted and path.resolve() == unwanted[name]):
                 paths.append(find_header(path) or path)
-        FILES.check(folder, len(paths))
+        FILE_COUNT.check(folder, len(paths))
     paths = sorted(set(paths), key=lambda path: natural_order(path.as_posix()))
     asked = set(options.exclude_samples)
     called = {path: {path.name, path.relative_to(folder).as_posix()} & asked for path in paths}

@@ -22,7 +22,7 @@ class Limit:
             )
 
 
-FILES = Limit(100_000, "files")
+FILE_COUNT = Limit(100_000, "files")
 FILE_BYTES = Limit(1_000_000_000, "bytes or more")
 COLUMNS = Limit(100_000, "columns", "keep fewer bands")
 VALUES = Limit(200_000_000, "values")

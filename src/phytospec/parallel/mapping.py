@@ -15,7 +15,7 @@ from phytospec.errors import InputError
 from phytospec.parallel import resuming
 from phytospec.parallel.task import Numbered, inside_task, run_task, run_task_from_file
 
-Result = TypeVar("Result")
+_Returned = TypeVar("_Returned")
 
 _QUIET_SECONDS = 5
 _SECONDS_BETWEEN_LOG_LINES = 30
@@ -34,12 +34,12 @@ def worker_count() -> int:
 
 
 def parallel_map(
-    function: Callable[..., Result],
+    function: Callable[..., _Returned],
     items: Iterable[Any],
     *,
     shared: Iterable[Any] = (),
     label: str | None = None,
-) -> list[Result]:
+) -> list[_Returned]:
     """Return `[function(item, *shared) for item in items]`, computed in parallel.
 
     Tasks go to local processes, or to the Dask cluster at DASK_SCHEDULER_ADDRESS if that is set.
@@ -68,7 +68,7 @@ def parallel_map(
     results = {
         position: pickle.loads(saved)
         for position, path in enumerate(paths)
-        if (saved := resuming.load(path))
+        if (saved := resuming.load_result(path))
     }
     tasks = [
         (position, cloudpickle.dumps(item))
@@ -80,7 +80,7 @@ def parallel_map(
         with closing(finishing), _progress(label, len(results), len(items)) as progress:
             for position, result in finishing:
                 if store:
-                    resuming.save(result, paths[position])
+                    resuming.save_result(result, paths[position])
                 results[position] = pickle.loads(result)
                 progress.update()
     return [results[position] for position in range(len(items))]

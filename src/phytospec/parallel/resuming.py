@@ -44,13 +44,13 @@ class Store:
         return [self.folder / f"{digest((job_digest, item))}{_SUFFIX}" for item in items]
 
 
-def save(result: bytes, path: Path) -> None:
+def save_result(result: bytes, path: Path) -> None:
     """Write a result behind its checksum."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(hashlib.sha256(result).digest() + result)
 
 
-def load(path: Path) -> bytes | None:
+def load_result(path: Path) -> bytes | None:
     """Read a result, unless there is none or its writing was cut short."""
     if not path.exists():
         return None

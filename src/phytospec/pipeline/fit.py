@@ -1,6 +1,6 @@
 """Fit a study's methods under the published and the leak-free protocol."""
 
-from phytospec.evaluation.evaluator import Results, evaluate
+from phytospec.evaluation.evaluator import Results, evaluate_trials
 from phytospec.output import replacing
 from phytospec.pipeline import layout
 from phytospec.pipeline.inputs import prepared
@@ -11,4 +11,4 @@ def run(name: str, dataset: str) -> None:
     study, _, cases = prepared(name, dataset)
     work = layout.work_folder(name, dataset)
     with resumable(f"fit-{name}", dataset), replacing(work / "fits") as folder:
-        evaluate(study.trials(cases), Results.read(work / "encodings"), name).save(folder)
+        evaluate_trials(study.trials(cases), Results.read(work / "encodings"), name).save(folder)

@@ -14,7 +14,7 @@ STEPS = WORK / "steps"
 MODELS = Path("models")
 REPORTS = Path("reports")
 METRICS = REPORTS / "metrics"
-METHODS = REPORTS / "methods"
+METHOD_METRICS = REPORTS / "methods"
 PLOTS = REPORTS / "plots"
 PROVENANCE = "provenance.json"
 
@@ -30,7 +30,7 @@ def result_folder(name: str, dataset: str) -> Path:
 
 def tracked_folders(name: str, dataset: str) -> tuple[Path, Path, Path]:
     """What DVC shows of a result: its headlines, every method and verdict, and the plots' data."""
-    return METRICS / name / dataset, METHODS / name / dataset, PLOTS / name / dataset
+    return METRICS / name / dataset, METHOD_METRICS / name / dataset, PLOTS / name / dataset
 
 
 def result_folders(name: str, dataset: str) -> tuple[Path, ...]:

@@ -17,8 +17,8 @@ from phytospec.prediction.model import Model, ModelSet
 from phytospec.schema import validated
 from phytospec.version import __version__
 
-FORMAT = 2
-MAX_BYTES = 2_000_000_000
+_FORMAT = 2
+_MAX_BYTES = 2_000_000_000
 
 _DESCRIPTION = "model.json"
 _FORMAT_KEY = "phytospec_model_format"
@@ -45,7 +45,9 @@ def save_model(model: Model | ModelSet, path: str | Path) -> None:
     described = ModelSet(models=model.models).model_dump(mode="json", context=parts)
     with replacing(Path(path)) as made, zipfile.ZipFile(made, "w") as archive:
         text = json.dumps(
-            {_FORMAT_KEY: FORMAT, "version": __version__, **described}, indent=1, ensure_ascii=False
+            {_FORMAT_KEY: _FORMAT, "version": __version__, **described},
+            indent=1,
+            ensure_ascii=False,
         )
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
         for name, part in parts.items():
@@ -90,13 +92,13 @@ def load_model(path: str | Path, trust: bool = False) -> Model | ModelSet:
 
 
 def _read(archive: zipfile.ZipFile, trust: bool) -> tuple[dict[str, Any], dict[str, Any]]:
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-        raise InputError(f"unpacks to more than the {MAX_BYTES:,} bytes allowed for a model")
+    if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+        raise InputError(f"unpacks to more than the {_MAX_BYTES:,} bytes allowed for a model")
     content = dict(json.loads(archive.read(_DESCRIPTION)))
-    if (found := content.pop(_FORMAT_KEY)) not in (1, FORMAT):
+    if (found := content.pop(_FORMAT_KEY)) not in (1, _FORMAT):
         raise InputError(
             f"has model format {found!r}, from phytospec {content.get('version')!r}; "
-            f"phytospec {__version__} reads formats up to {FORMAT}, so upgrade it"
+            f"phytospec {__version__} reads formats up to {_FORMAT}, so upgrade it"
         )
     if (altered := archive.testzip()) is not None:
         raise ValueError(f"the checksum of {altered!r} is wrong")

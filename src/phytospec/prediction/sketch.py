@@ -9,11 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.arrays import Floats, Indices
+from phytospec.arrays import Floats, Indices, Singles
 from phytospec.prediction.predictor import Predictor, Siblings, matern, matern_curve
 from phytospec.prediction.windows import Windowed
-
-Singles = NDArray[Any]  # float32, which most of NumPy's annotations cannot mix with `Floats`
 
 
 class Roughness(NamedTuple):

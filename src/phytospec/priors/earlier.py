@@ -19,7 +19,7 @@ from phytospec.priors.library import Library
 from phytospec.priors.prior import Prior, scale_of
 from phytospec.quantity import Quantity
 
-NAME = "the earlier model"
+_EARLIER = "the earlier model"
 
 _DRAWN_SPECTRA = 300
 _FEWEST_NAMESAKES = 3
@@ -32,16 +32,16 @@ def earlier_prior(
 ) -> Prior:
     """The prior that a model gives for new spectra. They need share only a part of its range."""
     if model.classes:
-        raise InputError(f"{NAME} tells classes apart, and a prior is for a numeric target")
+        raise InputError(f"{_EARLIER} tells classes apart, and a prior is for a numeric target")
     if wavelengths is None and spectra.shape[1] != len(model.wavelengths):
         raise InputError(
-            f"{NAME} has {len(model.wavelengths):,} bands and the spectra {spectra.shape[1]:,}, "
-            "and without wavelengths they cannot be matched"
+            f"{_EARLIER} has {len(model.wavelengths):,} bands and the spectra "
+            f"{spectra.shape[1]:,}, and without wavelengths they cannot be matched"
         )
     model.check(model.wavelengths, wavelengths is not None, quantity)
     grid = np.arange(1.0, spectra.shape[1] + 1) if wavelengths is None else wavelengths
     library = _library_of(model)
-    scale, earlier = scale_of(spectra, grid, library, NAME), None
+    scale, earlier = scale_of(spectra, grid, library, _EARLIER), None
     if model.predictor and model.pipeline is None and can_read(model, grid):
         earlier = Earlier(
             predictor=model.predictor,
@@ -49,7 +49,7 @@ def earlier_prior(
             its_wavelengths=model.wavelengths,
             factor=1 / scale,
         )
-    name = f"{NAME} of {model.target!r}"
+    name = f"{_EARLIER} of {model.target!r}"
     # Its own few samples say less of how leaves differ than the prior that it started from.
     if earlier and (trait := leaf_trait(model)):
         with suppress(InputError):

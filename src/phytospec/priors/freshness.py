@@ -14,7 +14,7 @@ from phytospec.priors.metric import filters_on, shapes_for, shared_bands
 from phytospec.priors.prior import scale_of
 from phytospec.quantity import Quantity
 
-NAME = "the leaf prior"
+LEAF_PRIOR = "the leaf prior"
 
 _NARROWEST_NM = 200
 # A spectrum's relative distance from the nearest leaf. In no public campaign is the median over 5%.
@@ -39,19 +39,19 @@ def require_fresh_leaves(
     spectra: Floats, wavelengths: Floats | None, quantity: Quantity, leaves: Library
 ) -> Floats:
     """Return the wavelengths, or raise InputError unless most spectra are like these `leaves`."""
-    purpose = f"{NAME} is for the reflectance of fresh leaves"
+    purpose = f"{LEAF_PRIOR} is for the reflectance of fresh leaves"
     if quantity not in ("reflectance", "unknown"):
         raise InputError(
             f"{purpose}, but these values were read as {quantity}; if that is wrong, say what "
             "they are with --quantity and --scale"
         )
     if wavelengths is None:
-        raise InputError(f"{NAME} needs the bands' wavelengths, in nm")
+        raise InputError(f"{LEAF_PRIOR} needs the bands' wavelengths, in nm")
     shared = wavelengths[shared_bands(leaves.wavelengths, wavelengths)]
     if not len(shared) or np.ptp(shared) < _NARROWEST_NM or not _dips_within(wavelengths):
         spans = " or ".join(f"{dip.inside:g}-{dip.beside:g}" for dip in _DIPS)
         raise InputError(
-            f"{NAME} needs {_NARROWEST_NM} nm or more between {leaves.wavelengths[0]:g} and "
+            f"{LEAF_PRIOR} needs {_NARROWEST_NM} nm or more between {leaves.wavelengths[0]:g} and "
             f"{leaves.wavelengths[-1]:g} nm, with {spans} nm, by which it knows fresh leaves; the "
             f"spectra run from {wavelengths[0]:g} to {wavelengths[-1]:g} nm"
         )
@@ -86,7 +86,7 @@ def _dips_within(wavelengths: Floats) -> list[_Dip]:
 
 def _distances(spectra: Floats, wavelengths: Floats, leaves: Library) -> Floats:
     """Each spectrum's relative distance from the nearest leaf, under any usual gain."""
-    spectra = spectra / scale_of(spectra, wavelengths, leaves, NAME)
+    spectra = spectra / scale_of(spectra, wavelengths, leaves, LEAF_PRIOR)
     leaves = leaves.covering(wavelengths)
     shapes = shapes_for(leaves.spectra, leaves.wavelengths, wavelengths, leaves.grain)
     levels = slice(len(shapes.centres))

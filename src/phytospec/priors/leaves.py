@@ -13,7 +13,7 @@ from phytospec.errors import InputError, suggestion
 from phytospec.filters import gaussian_means
 from phytospec.io.wording import named
 from phytospec.prediction.fingerprints import fingerprints_of
-from phytospec.priors.freshness import NAME, require_fresh_leaves
+from phytospec.priors.freshness import LEAF_PRIOR, require_fresh_leaves
 from phytospec.priors.library import Library
 from phytospec.priors.metric import shared_bands
 from phytospec.priors.prior import Prior
@@ -129,10 +129,10 @@ def leaf_prior(
     """The prior for some leaves. It leaves out any campaign of its own that they come from."""
     if trait not in UNITS:
         hint = suggestion(trait, UNITS) or f"; it has {named(UNITS)}"
-        raise InputError(f"{NAME} has no trait {trait!r}{hint}")
+        raise InputError(f"{LEAF_PRIOR} has no trait {trait!r}{hint}")
     wavelengths = require_fresh_leaves(spectra, wavelengths, quantity, shipped().whole)
     if not shows(trait, wavelengths):
-        raise InputError(f"{NAME} for {trait} needs bands below {_RED_EDGE_NM} nm")
+        raise InputError(f"{LEAF_PRIOR} for {trait} needs bands below {_RED_EDGE_NM} nm")
     return prior_without(trait, shipped().campaigns_among(spectra, wavelengths))
 
 
@@ -140,11 +140,11 @@ def leaf_prior(
 def prior_without(trait: str, campaigns: tuple[str, ...]) -> Prior:
     """The prior for a trait, from all campaigns but these."""
     lacking = f", without {named(campaigns)}, whose leaves these are" * bool(campaigns)
-    name, leaves = f"{NAME} for {trait}{lacking}", shipped()
+    name, leaves = f"{LEAF_PRIOR} for {trait}{lacking}", shipped()
     usual, *others = (
         Prior(name, leaves.library(values, campaigns), trait=trait, basis=basis)
         for basis, values in leaves.by_basis(trait).items()
     )
     if not len(usual.library.values):
-        raise InputError(f"these are the very leaves that {NAME} for {trait} was made from")
+        raise InputError(f"these are the very leaves that {LEAF_PRIOR} for {trait} was made from")
     return replace(usual, others=tuple(one for one in others if len(one.library.values)))

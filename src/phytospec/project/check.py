@@ -18,7 +18,7 @@ from phytospec.project.scratch import copy_project
 from phytospec.project.tools import require_project
 from phytospec.schema import read_yaml
 
-Result = tuple[str, str]
+_StudyAndDataset = tuple[str, str]
 
 
 @dataclass
@@ -58,7 +58,7 @@ def check_project(root: Path) -> Findings:
     return findings
 
 
-def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
+def stale_results(root: Path, results: list[_StudyAndDataset]) -> Iterator[str]:
     """Yield a line for each result that is missing, or older than its code, parameters or data."""
     version = root / layout.VERSION
     if version.exists() and version.read_text(encoding="utf-8") != version_record():
@@ -76,7 +76,7 @@ def stale_results(root: Path, results: list[Result]) -> Iterator[str]:
         yield f"{layout.REPORTS}: the summary is older than the code or data; run dvc repro"
 
 
-def _has_data(root: Path, result: Result, findings: Findings) -> bool:
+def _has_data(root: Path, result: _StudyAndDataset, findings: Findings) -> bool:
     description = root / layout.SETS / result[1] / "dataset.yaml"
     if not read_description(description).public:
         return True

@@ -36,7 +36,7 @@ _KEY_COLUMNS = (
     "setting",
 )
 
-Row = Mapping[str, str]
+_Cells = Mapping[str, str]
 # By study and name of a method.
 Tolerances = Mapping[tuple[str, str], float]
 
@@ -94,18 +94,18 @@ def _number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _place(row: Row, line: int) -> str:
+def _place(row: _Cells, line: int) -> str:
     names = [row[name] for name in _KEY_COLUMNS if row.get(name)]
     return f"line {line} ({', '.join(names)})" if names else f"line {line}"
 
 
-def _tolerance(row: Row, tolerances: Tolerances, study: str) -> float:
+def _tolerance(row: _Cells, tolerances: Tolerances, study: str) -> float:
     """That of the least exact method in a row. A side of a claim may be the mean of several."""
     sides = (name for side in ("favoured", "rival") for name in row.get(side, "").split(" + "))
     return max(tolerances.get((study, name), EXACT) for name in (row.get("method", ""), *sides))
 
 
-def _agrees(name: str, old: Row, new: Row, tolerance: float, floor: float) -> bool:
+def _agrees(name: str, old: _Cells, new: _Cells, tolerance: float, floor: float) -> bool:
     if old[name] == new[name]:
         return True
     if name.startswith("paper") and not name.startswith("paper_gain"):

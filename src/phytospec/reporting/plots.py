@@ -99,7 +99,7 @@ def predicted_against_measured(axes: Axes, part: Part, method: str) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), fontsize=8)
 
 
-def confusion(axes: Axes, part: Part, method: str) -> None:
+def leak_free_confusion(axes: Axes, part: Part, method: str) -> None:
     rows = part.results.first_round(protocol=LEAK_FREE, method=method)
     fit.confusion(axes, rows.rename(columns={"predicted": "prediction"}), part.case.classes)
     axes.set_title(method)

@@ -128,7 +128,7 @@ def _describe_predictions(part: Part, study: Paper) -> None:
     rivals = [c.rival.methods[0] for c in claims if c.favoured.methods == (study.proposed,)]
     methods = list(dict.fromkeys([study.proposed, study.baseline, *rivals]))[:3]
     if part.case.classes:
-        title, draw = "Confusion matrices, leak-free", plots.confusion
+        title, draw = "Confusion matrices, leak-free", plots.leak_free_confusion
         caption = "Counts are from the first round of folds, and shades are shares of each row."
     else:
         title, draw = "Predicted against measured", plots.predicted_against_measured

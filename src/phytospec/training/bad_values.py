@@ -9,12 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from phytospec.arrays import Floats
+from phytospec.arrays import Flags, Floats
 from phytospec.prediction.predictor import in_blocks, matern
 from phytospec.prediction.windows import Window
 from phytospec.training.ridge import PENALTIES
-
-Flags = NDArray[np.bool_]
 
 _REASONS = (
     "lab value seems to stand for missing",

@@ -9,7 +9,7 @@ from phytospec.case import Case
 from phytospec.pls import PLS, cv_predictions
 from phytospec.prediction.classes import class_shares
 from phytospec.prediction.predictor import Predictor
-from phytospec.training.calibration import calibrate
+from phytospec.training.calibration import fit_softmax
 from phytospec.validation.splits import Split
 
 MAX_COMPONENTS = 25
@@ -37,7 +37,7 @@ def fit_baseline(data: Case) -> Baseline:
     predictor = Predictor(
         coef=np.column_stack([model.coef_ for model in models]),
         intercept=np.array([model.intercept_ for model in models]),
-        calibration=calibrate(data, held_out),
+        calibration=fit_softmax(data, held_out),
     )
     vip = np.sqrt(np.mean([model.vip_**2 for model in models], axis=0))
     return Baseline(predictor, held_out, n_components, vip, curve)

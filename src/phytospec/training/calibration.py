@@ -10,7 +10,7 @@ from phytospec.prediction.classes import class_shares
 from phytospec.prediction.predictor import Softmax
 
 
-def calibrate(data: Case, held_out: Floats, are_logits: bool = False) -> Softmax | None:
+def fit_softmax(data: Case, held_out: Floats, are_logits: bool = False) -> Softmax | None:
     """Fit probabilities to (n_samples, n_classes) held-out indicators; None for regression.
 
     One slope is shared by all classes, and as the scores lose their skill the class shares take

@@ -16,7 +16,7 @@ from phytospec.prediction.model import PixelModel
 from phytospec.prediction.predictor import Member, Predictor
 from phytospec.prediction.uncertainty import Domain, ErrorBand
 from phytospec.prediction.windows import Window
-from phytospec.training.calibration import calibrate
+from phytospec.training.calibration import fit_softmax
 from phytospec.training.stack import log_floor, stacking_weights
 from phytospec.validation.splits import Rows
 
@@ -74,7 +74,7 @@ def fit_pixel_model(
             for member, weight in zip(members[1:], weights[1:], strict=True)
             if weight > 0
         ),
-        calibration=calibrate(by_pixel, scores),
+        calibration=fit_softmax(by_pixel, scores),
     )
     pixel_folds = [np.flatnonzero(np.isin(pixel_rows, rows)) for rows in folds]
     domain, _ = Domain.calibrate(

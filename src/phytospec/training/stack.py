@@ -18,7 +18,7 @@ from phytospec.grid import find_gaps
 from phytospec.prediction.predictor import Member, Predictor, Softmax, matern
 from phytospec.prediction.windows import Window, Windowed
 from phytospec.training.baseline import fit_baseline
-from phytospec.training.calibration import calibrate
+from phytospec.training.calibration import fit_softmax
 from phytospec.training.logistic import fit_logistic
 from phytospec.training.ridge import RidgeFit, exact_ridge, landmark_ridge
 from phytospec.validation.splits import Rows
@@ -80,7 +80,7 @@ def fit_stack(data: Case) -> Predictor:
     weights = _lean_on_baseline(weights, held_out - data.Y, n_rows)
     scores = np.tensordot(weights, held_out, axes=1)
     rmse = np.sqrt(np.mean((scores - data.Y) ** 2))
-    calibration = calibrate(data, scores)
+    calibration = fit_softmax(data, scores)
     logistic: tuple[Member, ...] = ()
     recalibration = None
     if calibration:
@@ -121,7 +121,7 @@ def _logistic(data: Case, calibrated: Floats) -> tuple[tuple[Member, ...], Softm
         if weight > 0
     )
     logits = np.log(np.tensordot(weights, held_out, 1) + 1e-12)
-    return members, calibrate(data, logits, are_logits=True)
+    return members, fit_softmax(data, logits, are_logits=True)
 
 
 def candidates_for(data: Case) -> Iterator[Candidate]:

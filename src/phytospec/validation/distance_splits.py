@@ -17,14 +17,14 @@ from phytospec.errors import InputError
 from phytospec.validation.arrays import is_clean
 from phytospec.validation.splits import Rows, Split
 
-MAX_MATRIX_ROWS = 2048  # up to here all distances are formed at once, in 32 MB
-MAX_MATRIX_RATIO = 4  # and so they are if they take at most this many times the spectra's memory
-CACHED_VALUES = 40_000  # distances go through all their steps in blocks of this size
-SHORTLIST = 128  # rows that compete in one round
-CHUNK = 256  # rows on each side of a block of distances
+_MAX_MATRIX_ROWS = 2048  # up to here all distances are formed at once, in 32 MB
+_MAX_MATRIX_RATIO = 4  # and so they are if they take at most this many times the spectra's memory
+_CACHED_VALUES = 40_000  # distances go through all their steps in blocks of this size
+_SHORTLIST = 128  # rows that compete in one round
+_CHUNK = 256  # rows on each side of a block of distances
 # Squared distances are rounded to this share of the largest, so that equal rows tie exactly and
 # the last digits of a matrix product, which vary by processor, decide nothing.
-RESOLUTION = 2.0**-40
+_RESOLUTION = 2.0**-40
 
 
 def spxy(
@@ -116,7 +116,7 @@ class _Points:
 
     @classmethod
     def of(cls, values: Floats) -> Self:
-        """One space, scaled so that its largest distance is 1 / sqrt(RESOLUTION)."""
+        """One space, scaled so that its largest distance is 1 / sqrt(_RESOLUTION)."""
         space = np.empty((len(values), values.shape[1] + 2))
         coordinates = np.subtract(values, values[0], out=space[:, :-2])
         coordinates -= coordinates.mean(axis=0)
@@ -128,7 +128,7 @@ class _Points:
         return points
 
     def _shrink(self, distance: float) -> None:
-        factor = RESOLUTION**-0.5 / distance
+        factor = _RESOLUTION**-0.5 / distance
         for space in self.spaces:
             space[:, :-2] *= factor
             space[:, -1] *= factor**2
@@ -150,10 +150,10 @@ class _Points:
         radii = np.sum([np.sqrt(space[:, -1]) for space in self.spaces], axis=0)
         order = np.argsort(-radii, kind="stable")
         best = (-1.0, 0, 0)  # rows are negated, so that the lowest win ties
-        for start in range(0, len(order), CHUNK):
-            rows = order[start : start + CHUNK]
-            for other_start in range(start, len(order), CHUNK):
-                others = order[other_start : other_start + CHUNK]
+        for start in range(0, len(order), _CHUNK):
+            rows = order[start : start + _CHUNK]
+            for other_start in range(start, len(order), _CHUNK):
+                others = order[other_start : other_start + _CHUNK]
                 # No two rows are farther apart than their radii add up to, give or take rounding.
                 if radii[rows[0]] + radii[others[0]] + 2 < best[0]:
                     break
@@ -171,7 +171,7 @@ class _Points:
 def _farthest_first(spaces: list[Floats], count: int) -> Rows:
     """The first `count` rows in Kennard and Stone's order."""
     n_rows, n_bands = spaces[0].shape
-    fits = n_rows <= max(MAX_MATRIX_ROWS, MAX_MATRIX_RATIO * n_bands)
+    fits = n_rows <= max(_MAX_MATRIX_ROWS, _MAX_MATRIX_RATIO * n_bands)
     order = _order_at_once if fits else _order_in_rounds
     return np.fromiter(order(spaces), np.intp, count)
 
@@ -190,7 +190,7 @@ def _order_at_once(spaces: list[Floats]) -> Iterator[int]:
 
 
 def _all_distances(values: Floats) -> Floats:
-    """Scaled, as in `_Points`, so that the largest is 1 / sqrt(RESOLUTION)."""
+    """Scaled, as in `_Points`, so that the largest is 1 / sqrt(_RESOLUTION)."""
     values = values - values[0]
     squares = values @ values.T
     halves, lowest = squares.diagonal() / 2, 0.0
@@ -199,22 +199,22 @@ def _all_distances(values: Floats) -> Floats:
         block -= halves[rows, None]
         lowest = min(lowest, block.min())
     for _, block in _cached_blocks(squares):
-        block *= 1 / RESOLUTION / (lowest or 1.0)
+        block *= 1 / _RESOLUTION / (lowest or 1.0)
         _rounded_roots(block)
     return squares
 
 
 def _add_gaps(values: Floats, distances: Floats) -> None:
     """Add the distances of a single column, which need no products or roots."""
-    line = (values - values[0]) / (RESOLUTION * (np.ptp(values) or 1.0))
+    line = (values - values[0]) / (_RESOLUTION * (np.ptp(values) or 1.0))
     for rows, block in _cached_blocks(distances):
         gaps = line[rows, None] - line
         np.rint(np.abs(gaps, out=gaps), out=gaps)
-        block += np.multiply(gaps, RESOLUTION**0.5, out=gaps)
+        block += np.multiply(gaps, _RESOLUTION**0.5, out=gaps)
 
 
 def _cached_blocks(matrix: Floats) -> Iterator[tuple[slice, Floats]]:
-    step = 1 + CACHED_VALUES // len(matrix)
+    step = 1 + _CACHED_VALUES // len(matrix)
     for start in range(0, len(matrix), step):
         yield slice(start, start + step), matrix[start : start + step]
 
@@ -249,15 +249,15 @@ def _order_in_rounds(spaces: list[Floats]) -> Iterator[int]:
         for array in (*points.spaces, rows, nearest):
             array[holes] = array[fillers]
         points, rows, nearest = points[:n_left], rows[:n_left], nearest[:n_left]
-        for start in range(0, n_left, 4 * CHUNK):
-            part = slice(start, start + 4 * CHUNK)
+        for start in range(0, n_left, 4 * _CHUNK):
+            part = slice(start, start + 4 * _CHUNK)
             np.minimum(nearest[part], chosen.distances(points[part]).min(axis=0), out=nearest[part])
         places = np.fromiter(_choose_from_shortlist(points, rows, nearest), np.intp)
 
 
 def _choose_from_shortlist(points: _Points, rows: Rows, nearest: Floats) -> Iterator[int]:
     ranking = np.lexsort((rows, -nearest))
-    shortlist, outsiders = ranking[:SHORTLIST], ranking[SHORTLIST:]
+    shortlist, outsiders = ranking[:_SHORTLIST], ranking[_SHORTLIST:]
     to_beat = (nearest[outsiders[0]], -rows[outsiders[0]]) if len(outsiders) else (-1.0, 0)
     shortlist = shortlist[rows[shortlist].argsort()]
     candidates, gaps = points[shortlist], nearest[shortlist]

@@ -14,7 +14,7 @@ from phytospec.imaging import Cube, Scan, calibrate
 from phytospec.schema import Block
 
 
-class Grid(Block):
+class EvenBands(Block):
     """Evenly spaced bands, in nm."""
 
     first: PositiveFloat
@@ -32,7 +32,7 @@ class Grid(Block):
         return np.linspace(self.first, self.last, self.bands).round(4)
 
 
-class Spectrometer(Grid):
+class Spectrometer(EvenBands):
     """Standard deviations of scatter and noise: `gain` and `splice_step` relative, the rest not."""
 
     gain: NonNegativeFloat
@@ -56,7 +56,7 @@ class Spectrometer(Grid):
         return seen + noise * rng.standard_normal(seen.shape)
 
 
-class Camera(Grid):
+class Camera(EvenBands):
     """Its counts go the way of a user's cubes. Variation is given as coefficients of variation."""
 
     white_counts: float = Field(gt=0, le=50_000)

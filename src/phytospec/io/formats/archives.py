@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from phytospec.errors import InputError
-from phytospec.io.limits import FILE_BYTES, FILES
+from phytospec.io.limits import FILE_BYTES, FILE_COUNT
 from phytospec.io.parsed import refusing_damage
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -39,7 +39,7 @@ def unzipped(path: Path) -> Iterator[Path]:
         with refusing_damage(path, "zip file"), zipfile.ZipFile(path) as archive:
             parts = archive.infolist()
             FILE_BYTES.check(path, sum(part.file_size for part in parts))
-            FILES.check(path, len(parts))
+            FILE_COUNT.check(path, len(parts))
             if any(part.flag_bits & 1 for part in parts):
                 raise InputError(f"{path}: needs a password; unzip it first")
             archive.extractall(scratch)

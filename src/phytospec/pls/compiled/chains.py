@@ -15,7 +15,7 @@ from phytospec.pls.compiled.lanes import (
     store,
 )
 
-RESIDUAL_FLOOR = 1e-13  # of a band's own sum of squares; what X'X holds below this is rounding
+BAND_FLOOR = 1e-13  # of a band's own sum of squares; what X'X holds below this is rounding
 LOW_BITS = 2**28 - 1  # leaves a float64 about seven digits
 BLOCK = 4 * WIDTH  # bands that are projected together
 
@@ -42,7 +42,7 @@ def grow_chains(gram: Floats, length: int) -> Indices:
         chain, bounds, steps_done = chains[start], first_bounds.copy(), np.full(n_blocks, 0)
         pivot, residual = start, diagonal[start]
         for step in range(length):
-            if residual <= RESIDUAL_FLOOR * diagonal[pivot]:
+            if residual <= BAND_FLOOR * diagonal[pivot]:
                 break
             chain[step] = pivot
             if step == length - 1:

@@ -28,7 +28,7 @@ from phytospec.pls.compiled.lanes import (
 from phytospec.pls.compiled.products import multiply_symmetric, multiply_twice
 
 # Relative sizes below which a vector is rounding error, and its model has no more components.
-RESIDUAL_FLOOR = 1e-14
+TARGET_FLOOR = 1e-14
 PRODUCT_FLOOR = 2e-14
 SINGULAR_VALUE_FLOOR = 1e-11
 NO_KERNEL: Any = np.False_  # for a plain False, numba would compile the callee once more
@@ -220,9 +220,7 @@ def _fit_rows(
 
         residual_norm = dot(weighted, weighted, n)
         noise = PRODUCT_FLOOR**2 * size * residual_norm
-        alive *= (
-            above(n_rows, a + 1) * (a < m) * above(residual_norm, RESIDUAL_FLOOR**2 * y_squares)
-        )
+        alive *= above(n_rows, a + 1) * (a < m) * above(residual_norm, TARGET_FLOOR**2 * y_squares)
         if is_kernel:
             score_floor = noise * size
         else:

@@ -23,9 +23,9 @@ from phytospec.pls.compiled.lanes import (
     store,
 )
 
-CACHED_VALUES = 2_800_000  # of a larger matrix, the next six rows are fetched while six are used
+_CACHED_VALUES = 2_800_000  # of a larger matrix, the next six rows are fetched while six are used
 SINGLY, IN_PAIRS, IN_FOURS = (0,), (0, 0), (0, 0, 0, 0)  # how columns are taken; see `repeat`
-CHUNK = 200  # terms summed at a time, so that they stay in cache
+_CHUNK = 200  # terms summed at a time, so that they stay in cache
 
 
 @compiled
@@ -90,7 +90,7 @@ def _six_rows(matrix: Floats, first: int, last: int, width: int, vector: Floats,
     s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
     for j in range(len(vector) // len(group)):
         v, k = load(vector, j), j * width * len(group)
-        if width == 1 and matrix.size > CACHED_VALUES:
+        if width == 1 and matrix.size > _CACHED_VALUES:
             prefetch(matrix, r0 + 6 * (k - matrix.shape[1]))
         s0, s1 = s0 + repeat(matrix, r0 + k, group) * v, s1 + repeat(matrix, r1 + k, group) * v
         s2, s3 = s2 + repeat(matrix, r2 + k, group) * v, s3 + repeat(matrix, r3 + k, group) * v
@@ -121,7 +121,7 @@ def _multiply_transposed(matrix: Floats, vector: Floats, out: Floats, group: Any
         r3, r4, r5 = matrix[i + 3], matrix[i + 4], matrix[i + 5]
         for j in range(n_groups):
             k = j * len(group)
-            if matrix.size > CACHED_VALUES:
+            if matrix.size > _CACHED_VALUES:
                 prefetch(matrix, (i + 6) * m + 6 * k)
             total = load(out, j) + repeat(r0, k, group) * v0 + repeat(r1, k, group) * v1
             total = total + repeat(r2, k, group) * v2 + repeat(r3, k, group) * v3
@@ -180,7 +180,7 @@ def cross_products(X: Floats, y: Floats, bands: Indices, masks: Floats) -> Float
     """
     m = len(bands)
     products = np.zeros((len(masks), m + 2, m + 2))
-    panels = empty_lanes((m + 1) // WIDTH + 1, min(CHUNK, len(X)))
+    panels = empty_lanes((m + 1) // WIDTH + 1, min(_CHUNK, len(X)))
     origin, values = np.zeros(len(panels) * WIDTH), np.zeros(len(panels) * WIDTH)
     for j in range(m):
         origin[j] = X[0, bands[j]]
@@ -195,7 +195,7 @@ def cross_products(X: Floats, y: Floats, bands: Indices, masks: Floats) -> Float
                 for p in range(len(panels)):
                     store(panels[p], count, load(values, WIDTH * p) - load(origin, WIDTH * p))
                 count += 1
-            if count == CHUNK or (count and i == len(X) - 1):
+            if count == _CHUNK or (count and i == len(X) - 1):
                 _add_products(panels, count, 1.0, products[number])
                 count = 0
     return products
@@ -214,9 +214,9 @@ def columns(X: Floats, bands: Indices) -> Floats:
 @compiled
 def add_kernel(X: Floats, bands: Indices, sign: float, out: Floats) -> None:
     """Add the kernel of `bands` to `out` or, with a sign of -1.0, take it away."""
-    panels, last = empty_lanes(-(-len(X) // WIDTH), min(CHUNK, len(bands))), len(X) - 1
-    for start in range(0, len(bands), CHUNK):
-        chunk = bands[start : start + CHUNK]
+    panels, last = empty_lanes(-(-len(X) // WIDTH), min(_CHUNK, len(bands))), len(X) - 1
+    for start in range(0, len(bands), _CHUNK):
+        chunk = bands[start : start + _CHUNK]
         for p in range(len(panels)):
             for lane in range(WIDTH):
                 row = X[min(WIDTH * p + lane, last)]

@@ -15,7 +15,7 @@ from phytospec.datasets.dataset import Dataset
 from phytospec.datasets.description import description_at
 from phytospec.datasets.load import dataset_of, load_dataset
 from phytospec.errors import InputError
-from phytospec.evaluation.evaluator import Trial, evaluate
+from phytospec.evaluation.evaluator import Trial, evaluate_trials
 from phytospec.evaluation.methods import Method
 from phytospec.io.metadata import choose_name
 from phytospec.io.reader import read_spectra
@@ -106,7 +106,7 @@ def compare(
     plans = [_plan(study, replace(c, seed=study.validation.seed), dataset, params) for c in cases]
     _require_uses(study, plans)
 
-    results = evaluate([trial for plan in plans for trial in plan.trials], label="compare")
+    results = evaluate_trials([trial for plan in plans for trial in plan.trials], label="compare")
     findings = tuple(Finding(plan, results.of(plan.case)) for plan in plans)
     models = tuple(model_of(finding, dataset) for finding in findings)
     saved = models[0] if len(models) == 1 else ModelSet(models=models)
