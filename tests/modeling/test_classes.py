@@ -9,13 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 from phytospec.case import Case
 from phytospec.errors import InputError
+from phytospec.evaluation.calls import call_classes
+from phytospec.evaluation.fitting import Fitter
+from phytospec.evaluation.folds import holdout_fold
 from phytospec.evaluation.leaderboard import leaderboard
+from phytospec.evaluation.names import method_of
 from phytospec.modeling import SpectralClassifier, compare, evaluate
 from phytospec.prediction.classes import Calling
 from phytospec.training.calibration import fit_softmax
@@ -50,6 +55,23 @@ def test_a_rare_class_is_found_and_the_figures_are_scikit_learns(rare):
     assert min(figures["sensitivity"], figures["specificity"]) > 0.75
     probability = found.model.predict(new)[0]["probability_ill"]
     assert probability.mean() == pytest.approx((new.meta["state"] == "ill").mean(), abs=0.05)
+
+
+@pytest.mark.parametrize("weights", [{0: 1, 1: 1}, {1: 3}, {0: 2}, "balanced"])
+@pytest.mark.parametrize("searched", [False, True])
+def test_a_users_class_weights_do_not_skew_the_probabilities_at_a_prevalence(weights, searched):
+    random = np.random.default_rng(0)
+    ill = random.random(20_000) < 0.1
+    X = random.normal(2 * ill, 1)[:, None]
+    case = Case.of(X, ill, classify=True)
+    rows = np.arange(len(ill))
+    fold, calling = holdout_fold(rows[500:], rows[:500], 2, 0), Calling(positive=1, prevalence=0.3)
+    model = LogisticRegression(class_weight=weights)
+    if searched:
+        model = GridSearchCV(LogisticRegression(), {"class_weight": [weights]})
+    method = method_of("mine", model, "here")
+    _, stated = call_classes(Fitter(case, fold).fit(method), calling, case, fold)
+    assert_allclose(stated[:, 1], expit(2 * X[fold.test, 0] - 2 + np.log(3 / 7)), atol=0.03)
 
 
 def test_few_groups_of_random_classes_seldom_show_skill():

@@ -35,11 +35,15 @@ def weighted_for(method: Method, calling: Calling | None, training: Case) -> Met
 
 
 def learnt_shares(model: Any, training: Case) -> NDArray[np.float64]:
-    """The class shares that a model's probabilities assume: equal ones if it weighs its classes."""
-    settings = model.get_params().items()
-    if any(name.endswith("class_weight") and value is not None for name, value in settings):
-        return np.full(training.n_classes, 1 / training.n_classes)
-    return class_shares(training.y, training.n_classes)
+    """The class shares that a model's probabilities assume, given how it weighs its classes."""
+    shares = class_shares(training.y, training.n_classes)
+    for name, weights in getattr(model, "best_estimator_", model).get_params().items():
+        if name.endswith("class_weight") and weights is not None:
+            if not isinstance(weights, dict):  # "balanced"
+                return np.full(training.n_classes, 1 / training.n_classes)
+            weighted = shares * [weights.get(number, 1) for number in range(training.n_classes)]
+            return weighted / weighted.sum()
+    return shares
 
 
 def call_classes(

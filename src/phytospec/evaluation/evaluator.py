@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """_NamedTables by name, each with the columns `case`, `protocol`, `fold` and `method`.
+    """Tables by name, each with the columns `case`, `protocol`, `fold` and `method`.
 
     `predictions` has the test rows, `fits` the sizes and training errors, `choices` the chosen
     settings, `bands` the chosen wavelengths and `refusals` the optional methods that could not
