@@ -11,6 +11,7 @@ from phytospec.case import Case
 from phytospec.evaluation.fitting import Fit
 from phytospec.evaluation.folds import Fold
 from phytospec.evaluation.methods import Method
+from phytospec.evaluation.wrapped import class_weights
 from phytospec.prediction.classes import Calling, class_shares
 
 
@@ -37,13 +38,12 @@ def weighted_for(method: Method, calling: Calling | None, training: Case) -> Met
 def learnt_shares(model: Any, training: Case) -> NDArray[np.float64]:
     """The class shares that a model's probabilities assume, given how it weighs its classes."""
     shares = class_shares(training.y, training.n_classes)
-    for name, weights in getattr(model, "best_estimator_", model).get_params().items():
-        if name.endswith("class_weight") and weights is not None:
-            if not isinstance(weights, dict):  # "balanced"
-                return np.full(training.n_classes, 1 / training.n_classes)
-            weighted = shares * [weights.get(number, 1) for number in range(training.n_classes)]
-            return weighted / weighted.sum()
-    return shares
+    if (weights := class_weights(model)) is None:
+        return shares
+    if not isinstance(weights, dict):  # "balanced"
+        return np.full(training.n_classes, 1 / training.n_classes)
+    weighted = shares * [weights.get(number, 1) for number in range(training.n_classes)]
+    return weighted / weighted.sum()
 
 
 def call_classes(

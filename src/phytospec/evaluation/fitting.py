@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -19,6 +20,7 @@ from phytospec.errors import InputError
 from phytospec.evaluation.folds import Fold, nested_fold
 from phytospec.evaluation.methods import Choice, Details, Fitted, Method, Step
 from phytospec.evaluation.scores import error, lead
+from phytospec.evaluation.wrapped import takes_groups, unset_wavelengths
 from phytospec.pls import PLSCV, cv_predictions
 from phytospec.validation.splits import Rows
 
@@ -141,6 +143,8 @@ class Fitter:
                 own = estimator.fit(seen[rows], case.y[rows], **arguments).transform(given[rows])
             else:
                 own = estimator.fit_transform(seen[rows], case.y[rows], **arguments)
+            if issparse(own):
+                raise InputError("it gives a sparse matrix; set it to give a dense one")
             own = np.asarray(own)
             features = np.empty((len(seen), own.shape[1]), own.dtype)
             features[rows] = own
@@ -181,8 +185,9 @@ class Fitter:
             if key.endswith("random_state") and isinstance(seed, int | None)
         }
         bands = self._bands_of(before)
-        if own.get("wavelengths", ()) is None and self.case.has_wavelengths and bands is not None:
-            settings["wavelengths"] = self.case.wavelengths[bands]
+        if self.case.has_wavelengths and bands is not None:
+            wavelengths = self.case.wavelengths[bands]
+            settings |= dict.fromkeys(unset_wavelengths(step.estimator), wavelengths)
         if "cv" in own and step.folds is not None:
             if step.folds == "fold" and step.rows != "prepare":
                 splits = self.fold.inner if step.rows == "train" else self.fold.choice_splits
@@ -199,9 +204,7 @@ class Fitter:
         """The groups and the pixels of some rows, for an estimator that takes them."""
         case = self.case
         arguments: dict[str, Any] = {}
-        # A meta-estimator routes them to the estimators that it wraps.
-        parts = (estimator, *estimator.get_params().values())
-        if self.fold.groups is not None and any(has_fit_parameter(one, "groups") for one in parts):
+        if self.fold.groups is not None and takes_groups(estimator):
             arguments["groups"] = self.fold.groups[rows]
         if has_fit_parameter(estimator, "pixels") and (own := case.take(rows)).pixels is not None:
             pixels = own.pixels

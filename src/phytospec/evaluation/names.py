@@ -6,8 +6,8 @@ from importlib import import_module
 from inspect import Parameter, isclass, isfunction, signature
 from typing import Any
 
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.base import ClassifierMixin, RegressorMixin, clone
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from phytospec.errors import InputError, suggestion
 from phytospec.evaluation.details import describe_pls
@@ -24,8 +24,9 @@ _PACKAGES = (
     "pls",
     "training",
 )
-# Settings of meta-estimators that take another step.
+# Settings of meta-estimators that take other steps, and those that take several by name.
 _NESTED = ("estimator", "final_estimator", "regressor", "transformer")
+_BY_NAME = ("estimators", "transformer_list")
 
 
 def own_estimators() -> dict[str, type]:
@@ -53,7 +54,9 @@ def method_of(name: str, written: Any, place: str) -> Method:
 
 def _require(action: str, steps: tuple[Step, ...]) -> None:
     for step in steps:
-        if not hasattr(step.estimator, action):
+        # An unfitted stacking model hides its `predict`.
+        is_model = isinstance(step.estimator, RegressorMixin | ClassifierMixin)
+        if not (hasattr(step.estimator, action) or (action == "predict" and is_model)):
             order = (
                 "end with a model, such as PLSCV" if action == "predict" else "a model goes last"
             )
@@ -105,10 +108,14 @@ def _estimator(written: Any, place: str) -> Any:
 
 
 def _value(key: str, written: Any, parameter: Parameter | None, place: str) -> Any:
-    """A setting of a kind that YAML lacks: another step, a tuple or a function."""
+    """A setting of a kind that YAML lacks: other steps, a tuple or a function."""
     default = parameter.default if parameter else None
     if key in _NESTED and written:
-        return _estimator(written, place)
+        return _inner(written, place)
+    if key in _BY_NAME:
+        if not isinstance(written, Mapping):
+            raise InputError(f"{place}: write {key} as {{name: step, name: [step, step]}}")
+        return [(str(name), _inner(one, f"{place}, {name}")) for name, one in written.items()]
     if isinstance(written, list) and isinstance(default, tuple):
         return tuple(written)
     if (
@@ -118,6 +125,13 @@ def _value(key: str, written: Any, parameter: Parameter | None, place: str) -> A
     ):
         return _imported(written, place)
     return written
+
+
+def _inner(written: Any, place: str) -> Any:
+    """What a meta-estimator wraps: one step, or a list of them."""
+    if isinstance(written, list) and written:
+        return make_pipeline(*(_estimator(one, place) for one in written))
+    return _estimator(written, place)
 
 
 def _settings(kind: type) -> Mapping[str, Parameter]:

@@ -20,7 +20,8 @@ _TREE = "sklearn.tree._tree.Tree"
 # Plain data that skops does not list. Trees are checked after loading.
 _HARMLESS = re.compile(
     rf"{_TREE}|sklearn\.metrics\._scorer\._PassthroughScorer"
-    r"|sklearn\.model_selection\._split\.\w*(KFold|Split|Out)"
+    r"|sklearn\.model_selection\._split\.\w*(KFold|Split|Out|IterableWrapper)"
+    r"|sklearn\.utils\._bunch\.Bunch"
     r"|sklearn\.neural_network\._stochastic_optimizers\.\w+Optimizer"
     r"|sklearn\.gaussian_process\.kernels\.(Sum|Product|RBF|Matern|(Constant|White)Kernel)"
 )
