@@ -1,6 +1,7 @@
 """Any method can be saved, and a saved model carries how its data were read."""
 
 import sys
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -95,6 +96,18 @@ def test_a_tree_that_points_outside_itself_is_refused(leaves, tmp_path):
     pipelines = {"tree": ["sklearn.tree.DecisionTreeRegressor"]}
     model = compare(leaves(30), "trait", pipelines=pipelines, save="tree", **QUICK).model
     model.pipeline[-1].tree_.children_left[0] = 10**6
+    save_model(model, tmp_path / "model")
+    with pytest.raises(InputError, match="points outside"):
+        load_model(tmp_path)
+
+
+def test_so_is_one_that_only_a_mapping_holds(leaves, tmp_path):
+    members = {"estimators": {"tree": "sklearn.tree.DecisionTreeRegressor"}}
+    pipelines = {"vote": [{"sklearn.ensemble.VotingRegressor": members}]}
+    model = compare(leaves(30), "trait", pipelines=pipelines, save="vote", **QUICK).model
+    by_name = model.pipeline[-1].named_estimators_
+    by_name["tree"] = deepcopy(by_name["tree"])
+    by_name["tree"].tree_.children_left[0] = 10**6
     save_model(model, tmp_path / "model")
     with pytest.raises(InputError, match="points outside"):
         load_model(tmp_path)

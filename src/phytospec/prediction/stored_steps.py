@@ -101,7 +101,9 @@ def _check_trees(pipeline: Any) -> None:
 def _parts(value: Any) -> Iterator[Any]:
     yield value
     if isinstance(value, BaseEstimator):
-        value = list(vars(value).values())
+        value = vars(value)
+    if isinstance(value, dict):
+        value = list(value.values())
     if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
         for item in value:
             yield from _parts(item)
