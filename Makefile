@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin/
 READY := .venv/.ready
 
@@ -11,8 +12,9 @@ include pipeline.mk
 
 setup repro quick public paper check test lint bench: $(READY)
 
-$(READY): requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("phytospec needs Python 3.11, 3.12 or 3.13; name one, as in: make PYTHON=python3.13")'
+$(READY): requirements.lock pyproject.toml .python-version
+	@$(PYTHON) --version | grep -qF "Python $(VERSION)." || { echo "phytospec needs Python $(VERSION), the newest that TensorFlow has builds for; install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	@test ! -d .venv || $(BIN)python --version | grep -qF "Python $(VERSION)." || { echo ".venv has another Python than $(VERSION); delete it" >&2; exit 1; }
 	@$(PYTHON) -c 'import platform, sys; (sys.platform, platform.machine()) == ("darwin", "x86_64") and sys.exit("phytospec needs TensorFlow and numba, which have no builds for Intel Macs; on Apple silicon, use an arm64 Python")'
 	$(PYTHON) -m venv .venv
 	$(BIN)python -m pip install --quiet --no-deps --requirement requirements.lock
@@ -39,5 +41,5 @@ readme:
 	mv README.md.new README.md
 
 lock:
-	$(BIN)uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)uv pip compile --quiet --universal --python-version $(VERSION) --no-header --no-annotate \
 		--extra dask --group dev --output-file requirements.lock pyproject.toml

@@ -89,6 +89,8 @@ def names_defined_in(path):
     for node in ast.parse(path.read_text(encoding="utf-8")).body:
         if isinstance(node, ast.ClassDef | ast.FunctionDef):
             yield node.name
+        elif isinstance(node, ast.TypeAlias):
+            yield node.name.id
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             targets = getattr(node, "targets", None) or [node.target]
             yield from (target.id for target in targets if isinstance(target, ast.Name))

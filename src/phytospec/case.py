@@ -94,7 +94,7 @@ class Case:
 
     def splits(self, n_folds: int) -> list[Split]:
         """Shuffled folds of whole groups."""
-        stratify = bool(self.classes) and np.bincount(self.y).max() > 1
+        stratify = bool(self.classes and np.bincount(self.y).max() > 1)
         return grouped_splits(self.y, self.groups, n_folds, self.seed, stratify)
 
     def take(self, rows: Rows) -> Self:

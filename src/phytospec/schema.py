@@ -2,14 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from phytospec.errors import InputError, suggestion
-
-Checked = TypeVar("Checked", bound=BaseModel)
 
 _EXPECTED = {
     "list_type": "expected a list in brackets, as in [a, b]",
@@ -44,7 +42,7 @@ def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
     return keys
 
 
-def validated(
+def validated[Checked: BaseModel](
     model: type[Checked], keys: Any, place: str = "", within: str = "", context: Any = None
 ) -> Checked:
     """Build `model` from `keys`, which stand under the key `within`, or refuse them at `place`."""

@@ -123,7 +123,7 @@ def test_the_only_accent_may_end_a_long_file(encoding, ending):
 def test_two_bare_columns_are_parted_at_their_separator(read, leaf, line, mark):
     grid = np.arange(400, 1000, 5)
     values = leaf(grid).round(4)
-    text = "\n".join(map(line.format, grid, values)).replace(".", mark)
+    text = "\n".join(map(line.format, grid, values, strict=True)).replace(".", mark)
     np.testing.assert_allclose(read(text).values[0], values)
 
 

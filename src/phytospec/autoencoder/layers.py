@@ -84,7 +84,7 @@ def _convolved(signal: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
         return tf.reshape(matrix, (n_outputs, -1)) @ window
     terms = tf.reshape(matrix, (-1, n_channels)) @ _stacked([signal])
     taps = tf.unstack(tf.reshape(terms, (n_outputs, n_taps, signal.shape[1], -1)), axis=1)
-    return _stacked([tf.add_n(list(map(_shifted, taps, offsets)))])
+    return _stacked([tf.add_n([_shifted(*pair) for pair in zip(taps, offsets, strict=True)])])
 
 
 def _shifted(signal: tf.Tensor, offset: int) -> tf.Tensor:

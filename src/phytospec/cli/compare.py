@@ -91,7 +91,7 @@ def _priors(given: list[str], targets: list[str]) -> str | dict[str, str] | None
     return dict(zip(targets, given, strict=True))
 
 
-def _training_data(arguments: argparse.Namespace) -> "Dataset":
+def _training_data(arguments: argparse.Namespace) -> Dataset:
     from phytospec.cli.data import mask_pictures
     from phytospec.datasets.load import dataset_of, load_dataset
     from phytospec.imaging import is_cube

@@ -61,7 +61,7 @@ def spectra_in(
     arguments: argparse.Namespace,
     reading: dict[str, Any] | None = None,
     targets: list[str] | None = None,
-) -> "Spectra":
+) -> Spectra:
     """DATA, read as a model's training files were if that `reading` is given."""
     from phytospec.io import read_spectra, reading_for
     from phytospec.io.wording import named

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MAP_SUFFIXES = (".hdr", ".img", ".png", ".tif")
 
 
-def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":
+def _cube_for(model: Model, arguments: argparse.Namespace) -> Cube:
     n_bands = len(model.wavelengths)
     cube = open_given_cube(arguments.data, arguments, likely_bands=n_bands)
     if model.quantity == "reflectance" and cube.quantity != "reflectance":
@@ -36,7 +36,7 @@ def _cube_for(model: "Model", arguments: argparse.Namespace) -> "Cube":
     )
 
 
-def _mask_for(model: "Model", cube: "Cube", asked: str | None) -> "Mask | None":
+def _mask_for(model: Model, cube: Cube, asked: str | None) -> Mask | None:
     from phytospec.imaging.masks import find_mask
 
     if asked or not model.pixels or model.pixels.mask == "all":
@@ -51,7 +51,7 @@ def _mask_for(model: "Model", cube: "Cube", asked: str | None) -> "Mask | None":
     return replace(mask, notes=(*mask.notes, note))
 
 
-def predict_cube(model: "Model", arguments: argparse.Namespace) -> None:
+def predict_cube(model: Model, arguments: argparse.Namespace) -> None:
     """Write the map of the cube `arguments.data`, under the name `arguments.out`."""
     from phytospec import imaging
     from phytospec.io.envi_header import find_header, read_header

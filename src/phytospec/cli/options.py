@@ -59,7 +59,7 @@ def refuse_options(path: Path, reason: str, names: Iterable[str]) -> None:
         raise InputError(f"{path}: {reason}, so --{name.replace('_', '-')} does not apply")
 
 
-def open_given_cube(path: Path, arguments: argparse.Namespace, **more: Any) -> "Cube":
+def open_given_cube(path: Path, arguments: argparse.Namespace, **more: Any) -> Cube:
     """Open a cube as the options say."""
     from phytospec.imaging import open_cube
 

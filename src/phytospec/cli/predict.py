@@ -105,7 +105,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
         print(*scored.notes, "", *[model.target] * (len(models) > 1), table, sep="\n")
 
 
-def _load(arguments: argparse.Namespace) -> "Model | ModelSet":
+def _load(arguments: argparse.Namespace) -> Model | ModelSet:
     from phytospec.prediction.model_file import load_model
 
     if arguments.trust:

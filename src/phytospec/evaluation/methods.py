@@ -113,7 +113,7 @@ class Method:
     name: str
     steps: tuple[Step, ...] = ()
     family: str = ""
-    among: Mapping[Any, "Method"] = field(default_factory=dict)
+    among: Mapping[Any, Method] = field(default_factory=dict)
     setting: str = ""
     tolerance: float = EXACT
     optional: bool = False

@@ -106,7 +106,7 @@ def could_be_wavenumbers(numbers: NDArray[np.float64], values: NDArray[np.float6
     halvings = np.log2(_LASER_WAVENUMBER * len(steps) / (high - low or 1))
     is_like_ftir = steps[0] < 0 or abs(halvings - round(halvings)) < 0.002
     is_fingerprint = (1150 < high < 2100 and is_like_ftir) or (1750 <= high < 2100 and low <= 1000)
-    return (is_fingerprint or high > 2600) and not is_fresh_leaf(values, numbers)
+    return bool(is_fingerprint or high > 2600) and not is_fresh_leaf(values, numbers)
 
 
 def _is_like_precedent(parsed: Parsed, ends: list[float], options: ReadOptions) -> bool:

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 _MOST_NAMED = 8
 
 
-def counted(number: int, one: str, many: str = "") -> str:
+def counted(number: int | np.integer, one: str, many: str = "") -> str:
     """Return "1 file" or "3 files"."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def spectra_count(number: int) -> str:
+def spectra_count(number: int | np.integer) -> str:
     """Return "1 spectrum" or "3 spectra"."""
     return counted(number, "spectrum", "spectra")
 

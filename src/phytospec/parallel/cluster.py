@@ -87,9 +87,7 @@ def _connect(address: str) -> Client:
         ) from error
 
 
-def run_on_cluster(
-    address: str, job: bytes, tasks: list[Numbered]
-) -> Generator[Numbered, None, None]:
+def run_on_cluster(address: str, job: bytes, tasks: list[Numbered]) -> Generator[Numbered]:
     """Yield the results as they finish. Dask reruns the tasks of a worker that dies."""
     with _connect(address) as client:
         _drop_abandoned_jobs(client)

@@ -7,15 +7,13 @@ import tempfile
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 
 from phytospec.errors import InputError
 from phytospec.parallel import resuming
 from phytospec.parallel.task import Numbered, inside_task, run_task, run_task_from_file
-
-_Returned = TypeVar("_Returned")
 
 _QUIET_SECONDS = 5
 _SECONDS_BETWEEN_LOG_LINES = 30
@@ -33,13 +31,13 @@ def worker_count() -> int:
     return int(setting)
 
 
-def parallel_map(
-    function: Callable[..., _Returned],
+def parallel_map[Returned](
+    function: Callable[..., Returned],
     items: Iterable[Any],
     *,
     shared: Iterable[Any] = (),
     label: str | None = None,
-) -> list[_Returned]:
+) -> list[Returned]:
     """Return `[function(item, *shared) for item in items]`, computed in parallel.
 
     Tasks go to local processes, or to the Dask cluster at DASK_SCHEDULER_ADDRESS if that is set.
@@ -86,7 +84,7 @@ def parallel_map(
     return [results[position] for position in range(len(items))]
 
 
-def _run(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
+def _run(job: bytes, tasks: list[Numbered]) -> Generator[Numbered]:
     """Yield the results as they finish."""
     address = os.environ.get("DASK_SCHEDULER_ADDRESS", "").strip()
     if len(tasks) > 1 and address:
@@ -104,7 +102,7 @@ def _run(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
         yield from (run_task(loaded, task) for task in tasks)
 
 
-def _run_in_processes(job: bytes, tasks: list[Numbered]) -> Generator[Numbered, None, None]:
+def _run_in_processes(job: bytes, tasks: list[Numbered]) -> Generator[Numbered]:
     # joblib's workers start with this process's sys.path, and so import the same source tree.
     from joblib import Parallel, delayed, parallel_config
     from joblib.externals.loky.process_executor import TerminatedWorkerError

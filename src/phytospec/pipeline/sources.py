@@ -49,7 +49,7 @@ def _files_of(module: str, folders: list[Path]) -> Iterator[Path]:
 def _imports(module: str, file: Path) -> Iterator[str]:
     try:
         tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return  # the stage that imports it names the step and the line
     package = module.split(".")[: None if file.name == "__init__.py" else -1]
     for node in ast.walk(tree):

@@ -156,7 +156,7 @@ class Earlier(Record):
         Puts the spectra on its scale.
     """
 
-    predictor: "AnyPredictor"
+    predictor: AnyPredictor
     wavelengths: Array
     its_wavelengths: Array
     factor: PositiveFloat = 1.0

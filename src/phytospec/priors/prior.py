@@ -41,7 +41,7 @@ class Prior:
     earlier: Earlier | None = field(default=None, repr=False)
     trait: str = ""
     basis: str = ""
-    others: tuple["Prior", ...] = field(default=(), repr=False)
+    others: tuple[Prior, ...] = field(default=(), repr=False)
     # By an instrument's bands and scale: the library as that would read it, and its metric.
     _readings: dict[tuple[bytes, float], tuple[Library, Metric]] = field(
         default_factory=dict, init=False, repr=False

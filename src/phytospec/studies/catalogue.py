@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from phytospec.blueprint import BLUEPRINT
 from phytospec.errors import InputError, suggestion
-from phytospec.schema import Checked, read_yaml, validated
+from phytospec.schema import Block, read_yaml, validated
 
 if TYPE_CHECKING:
     from phytospec.studies.study import Paper
@@ -31,7 +31,9 @@ def require_paper(name: str) -> None:
         raise InputError(f"there is no study {name!r}{hint}")
 
 
-def read_section(model: type[Checked], name: str, params: Mapping[str, Any]) -> Checked:
+def read_section[Checked: Block](
+    model: type[Checked], name: str, params: Mapping[str, Any]
+) -> Checked:
     """Check one section of `params.yaml`. The InputError names the key that is wrong."""
     sections = {*paper_names(), "compare"}
     for key in params:
@@ -42,7 +44,7 @@ def read_section(model: type[Checked], name: str, params: Mapping[str, Any]) -> 
     return validated(model, params[name], "params.yaml", within=name)
 
 
-def load_paper(name: str, params: Mapping[str, Any] | None = None) -> "Paper":
+def load_paper(name: str, params: Mapping[str, Any] | None = None) -> Paper:
     """A paper's study with its settings from `params`, by default the packaged ones."""
     require_paper(name)
     kind = getattr(import_module(f"phytospec.studies.{name}.study"), name.capitalize())

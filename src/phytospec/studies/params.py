@@ -1,12 +1,10 @@
 """The parts of `params.yaml` that studies share. Only optional keys have defaults here."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from phytospec.settings import Count, Params, Positive, Seed, Several, Share
-
-T = TypeVar("T")
 
 
 def _distinct(values: list[Any]) -> list[Any]:
@@ -15,8 +13,8 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-Distinct = Annotated[list[T], AfterValidator(_distinct)]
-Grid = Annotated[Distinct[T], Field(min_length=1)]
+type Distinct[T] = Annotated[list[T], AfterValidator(_distinct)]
+type Grid[T] = Annotated[Distinct[T], Field(min_length=1)]
 
 
 class Validation(Params):

@@ -133,7 +133,7 @@ class _Points:
             space[:, :-2] *= factor
             space[:, -1] *= factor**2
 
-    def __getitem__(self, rows: Rows | slice) -> "_Points":
+    def __getitem__(self, rows: Rows | slice) -> _Points:
         return _Points([space[rows] for space in self.spaces])
 
     @cached_property
@@ -141,7 +141,7 @@ class _Points:
         """(-2 x, |x|^2, 1), whose product with a row (z, 1, |z|^2) is their squared distance."""
         return [np.column_stack([-2 * s[:, :-2], s[:, -1], s[:, -2]]) for s in self.spaces]
 
-    def distances(self, others: "_Points") -> Floats:
+    def distances(self, others: _Points) -> Floats:
         pairs = zip(self.partners, others.spaces, strict=True)
         return reduce(iadd, (_rounded_roots(ours @ theirs.T) for ours, theirs in pairs))
 

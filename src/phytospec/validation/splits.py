@@ -37,7 +37,7 @@ def grouped_splits(
     """Deal whole groups at random into `n_folds` folds, or one fold a group if there are fewer."""
     n_folds = min(n_folds, len(np.unique(groups)))
     if stratify:
-        n_folds = min(n_folds, np.unique(y, return_counts=True)[1].max())
+        n_folds = min(n_folds, int(np.unique_counts(y).counts.max()))
     kind = StratifiedGroupKFold if stratify else GroupKFold
     with warnings.catch_warnings():
         # A rare class cannot be in every fold, which does no harm here.

@@ -210,7 +210,7 @@ class Evidence:
             if (per_class > 1).sum() < 2 or shares[per_class > 1].sum() < 0.75:
                 return False
         elif self._is_finely_measured:
-            is_name |= small and is_tied(levels).mean() > 0.9
+            is_name |= small and bool(is_tied(levels).mean() > 0.9)
         elif n_levels <= len(shares) and not (small and alike):
             return False
         by_chance = (shares @ shares) ** (len(levels) - n_levels)

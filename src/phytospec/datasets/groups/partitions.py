@@ -111,7 +111,7 @@ def joined(first: Labels, second: Labels) -> Labels:
     """The finest levels that part no level of either."""
     if first.max() + 1 == len(first):
         return second
-    return linked(first.max() + 1, first, first[first_rows(second)[second]])[first]
+    return linked(int(first.max()) + 1, first, first[first_rows(second)[second]])[first]
 
 
 def partition_of(cells: pd.Series, name: str, is_column: bool = True) -> Partition:

@@ -54,7 +54,7 @@ def parse_file(path: Path, options: ReadOptions, frame: pd.DataFrame | None = No
     """Parse a file, or `frame` in its place. Bands in doubt are read as the precedent's were."""
     try:
         parsed = _parse(path, options, frame)
-    except (NoSpectraError, TwoSetsError):
+    except NoSpectraError, TwoSetsError:
         unsaid = (name for name in _TABLE_PRECEDENTS if not getattr(options, name))
         earlier = {name: options.precedent[name] for name in unsaid if name in options.precedent}
         if not earlier:

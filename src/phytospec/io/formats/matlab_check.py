@@ -45,7 +45,7 @@ def _check_matrix(data: memoryview, order: str) -> None:
     is_sound = n_plain + len(inner) == len(parts)
     if of_class in (_CELL, _STRUCT, _OBJECT):
         size = np.frombuffer(parts[1][1], f"{order}i4").prod(dtype=np.float64)
-        is_sound &= size <= max(len(inner), 1)
+        is_sound &= bool(size <= max(len(inner), 1))
     elif of_class < _FUNCTION:
         n_needed = 4 + 2 * (of_class == _SPARSE) + bool(flags & _IS_COMPLEX)
         is_sound &= not inner and n_plain >= n_needed

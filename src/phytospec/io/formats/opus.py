@@ -33,7 +33,7 @@ def parse(path: Path, content: bytes, options: ReadOptions) -> Parsed:
         blocks = np.frombuffer(content, "<i4", 3 * n_blocks, start).reshape(-1, 3).astype(np.int64)
         # The library would fall back, without a word, on whichever blocks are whole.
         sizes, starts = 4 * blocks[:, 1], blocks[:, 2]
-        check_whole(path, len(content), max((starts + sizes).max(), sizes.sum() // 2))
+        check_whole(path, len(content), int(max((starts + sizes).max(), sizes.sum() // 2)))
         file = read_opus(str(path))
         held = {key.removesuffix("_c"): key for key in reversed(file.all_data_keys)}
         if not (keys := [key for key in _BLOCKS if key in held]):

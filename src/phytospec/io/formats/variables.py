@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ from phytospec.io.tables.parse import parse_frame
 from phytospec.io.wavelengths import AXIS_VARIABLE
 from phytospec.io.wording import named
 
-Variable: TypeAlias = NDArray[Any] | pd.DataFrame
-Tables: TypeAlias = dict[str, pd.DataFrame]
+type Variable = NDArray[Any] | pd.DataFrame
+type Tables = dict[str, pd.DataFrame]
 
 _FEWEST_BANDS = 10
 _MOST_TRAITS = 50

@@ -45,7 +45,7 @@ def parse_rows(sheet: Sheet, layout: BandRow) -> Parsed:
     if all(map(upper.cell, bands.positions)):
         names = [name or upper.cell(n) for n, name in enumerate(names)]
     # "Name/cm-1" in the corner, or "Wavelengths (nm)" before the first band.
-    corners = filter(_CORNER.fullmatch, (names[0], names[max(bands.positions.min() - 1, 0)]))
+    corners = filter(_CORNER.fullmatch, (names[0], names[max(int(bands.positions.min()) - 1, 0)]))
     bands = bands._replace(unit=bands.unit or unit_named(" ".join(corners)))
     below = sheet.head[layout.position + 1 :][:_MOST_SUBHEADINGS]
     subheadings = list(takewhile(lambda row: _is_subheading(row, bands, sheet.notation), below))

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -21,8 +21,6 @@ from numba.extending import intrinsic, models, overload, register_model
 from phytospec.arrays import Floats
 from phytospec.pls.compiled import WIDTH
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 SHARED_FILES = ("__init__.py", "lanes.py", "products.py", "engine.py", "gram.py")
@@ -31,7 +29,7 @@ SOURCE_CHECKSUM = zlib.crc32(
 )
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and cache on disk if numba finds a folder that it can write to.
 
     Numba notices changes only in a function's own file, so the cache is also named after the
@@ -44,7 +42,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def inner_loop(function: Function) -> Function:
+def inner_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile into its compiled callers. It may make no array, so views need no reference count."""
     inlined: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, njit(function, **OPTIONS, **inlined))

@@ -118,7 +118,7 @@ def _describe_sub_bands(step: Fitted) -> Details:
             }
             for name, run in zip(names, screen.sub_bands_, strict=True)
         ),
-        "components": pd.concat(map(_components, names, best.models_)),
+        "components": pd.concat(map(_components, names, best.models_, strict=True)),
     }
     model = best.models_[best.best_]
     chosen = Choice(names[best.best_], lead(best.errors_, "classification"))
