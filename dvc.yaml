@@ -312,6 +312,7 @@ stages:
         - data/work/pueraria/${item}/data
         - data/work/steps/pueraria.json
         - src/phytospec/studies/pueraria/study.py
+        - src/phytospec/studies/pueraria/logistic.py
         - src/phytospec/studies/svm.py
         - src/phytospec/preprocessing
         - src/phytospec/filters.py

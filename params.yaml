@@ -158,7 +158,7 @@ pueraria:
     inner_folds: 2  # choose the share, C and gamma under the leak-free protocol
     rounds: {real: 6, simulated: 1}  # of the leak-free folds, each with other seeds
   methods:
-    seed: 0  # MLP, forest and liblinear
+    seed: 0  # MLP and forest
     share: 30  # principal components kept, in percent of the bands
     sweep: [5, 15, 30, 60]  # shares to choose from; paper: 5 to 100 in steps of 5
     svm:
@@ -166,8 +166,8 @@ pueraria:
       gamma: scale  # 1 / (features x their variance), or a number (open)
     lr:
       C: 1.0  # inverse strength of the L2 penalty (open)
-      max_iterations: 200  # of liblinear
-      tolerance: 1.0e-8  # at liblinear's usual 1e-4, predictions vary by processor (open)
+      max_iterations: 200  # of the solver
+      tolerance: 1.0e-8  # at the usual 1e-4, predictions vary by processor (open)
     mlp:
       units: 500  # in one hidden ReLU layer
       learning_rate: 0.001  # Adam

@@ -298,3 +298,18 @@ def test_row_names_that_repeat_the_wavelengths_are_no_spectrum(tmp_path, leaves)
     table = pd.DataFrame({"wl": GRID, "a": leaves[0], "b": leaves[1]}, GRID.astype(int))
     table.to_csv(tmp_path / "a.csv")
     np.testing.assert_allclose(read_spectra(tmp_path / "a.csv").values, leaves[:2])
+
+
+def test_the_innards_of_a_matlab_object_are_no_column(tmp_path):
+    def element(kind, content):
+        return struct.pack("<2I", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    # An object's reference is six numbers, and so are the samples here.
+    grid, reference = np.arange(400.0, 700, 10), tmp_path / "reference.mat"
+    savemat(reference, {"x": np.arange(6, dtype=np.uint32)[:, None]})
+    savemat(path := tmp_path / "a.mat", {"X": np.full((6, 30), 0.4), "wavelengths": grid})
+    plain = read_spectra(path)
+    names = b"".join(element(1, name) for name in (b"title", b"MCOS", b"string"))
+    flags = element(6, struct.pack("<2I", 17, 0))
+    path.write_bytes(path.read_bytes() + element(14, flags + names + reference.read_bytes()[128:]))
+    assert list(read_spectra(path).meta) == list(plain.meta)

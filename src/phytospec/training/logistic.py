@@ -31,7 +31,7 @@ def _fit(features: Floats, data: Case, C: float) -> tuple[Floats, Floats]:
         # A fit that stops early is judged by its held-out rows like any other.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")  # they are classes
-            model = LogisticRegression(C=C, max_iter=300).fit(features, data.y)
+            model = LogisticRegression(alpha=1 / C, max_iter=300).fit(features, data.y)
         # Of two classes, only the second has coefficients.
         fitted = present[-len(model.coef_) :]
         coef[:, fitted], intercept[fitted] = model.coef_.T, model.intercept_

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -80,9 +81,12 @@ def _listed(file: BinaryIO) -> list[tuple[str, tuple[int, ...], str]]:
     try:
         return matlab.whosmat(file)
     except TypeError:
-        # whosmat fails on a string, table or other object, which scipy calls None.
-        parts = [part for name, part in matlab.varmats_from_mat(file) if name != "None"]
-        return [row for part in parts for row in matlab.whosmat(part)]
+        # whosmat fails on a string, table or other object, which has no shape.
+        listed = []
+        for _, part in matlab.varmats_from_mat(file):
+            with suppress(TypeError):
+                listed += matlab.whosmat(part)
+        return listed
 
 
 def _load(
@@ -91,7 +95,7 @@ def _load(
     if content.startswith(b"MATLAB"):
         check_claims(content, check_size)
     held = matlab.loadmat(BytesIO(content), variable_names=names)
-    return {name: value for name, value in held.items() if not name.startswith(("__", "None"))}
+    return {name: value for name, value in held.items() if not name.startswith("__")}
 
 
 def _list_hdf5(path: Path) -> dict[str, Stored]:
@@ -134,7 +138,8 @@ def _flattened(held: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, ND
     """Yield the arrays of numbers and of text, named like `struct.field` and `cell.2`."""
     for key, value in held.items():
         name = f"{prefix}{key}"
-        if not isinstance(value, np.ndarray) or not value.size:
+        is_object = isinstance(value, matlab.MatlabOpaque)  # its numbers are only references
+        if is_object or not isinstance(value, np.ndarray) or not value.size:
             continue
         if value.dtype.names:
             fields = {f: value[f] if value.size > 1 else value[f].item() for f in value.dtype.names}

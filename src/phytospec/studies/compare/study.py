@@ -104,7 +104,11 @@ class Compare(Study):
                 Method(name, (step,) if name == "ten-band" else (*corrected, step), name)
             )
         if case.has_wavelengths and case.quantity == "reflectance":
-            model = LogisticRegression(C=100, max_iter=1000) if case.classes else LinearRegression()
+            model = (
+                LogisticRegression(alpha=0.01, max_iter=1000)
+                if case.classes
+                else LinearRegression()
+            )
             methods += [
                 Method(f"index: {name}", (Step(IndexTerms(name)), Step(model)), "index")
                 for name, index in INDICES.items()

@@ -8,9 +8,7 @@ import numpy as np
 from pydantic import Field
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
@@ -31,6 +29,7 @@ from phytospec.studies.params import (
     RbfSvm,
     SvmGrid,
 )
+from phytospec.studies.pueraria.logistic import OneVsRestLogistic
 from phytospec.studies.study import Paper
 from phytospec.studies.svm import TunedSVC
 
@@ -199,15 +198,11 @@ class Pueraria(Paper):
         classifier, tuning = self._classifier(name), self.methods.tuning
         if tuning and name == "SVM":
             return (Step(TunedSVC(tuning.svm.C, tuning.svm.gamma), describe=describe_search),)
-        describe = None
         if tuning and name == "LR":
-            classifier = GridSearchCV(
-                classifier, {"estimator__C": tuning.lr_C}, error_score="raise"
-            )
-            describe = describe_search
-        key = next(key for key in classifier.get_params() if key.endswith("random_state"))
-        seeded = partial(_seed, key, self.methods.seed)
-        step = Step(classifier, given=seeded, describe=describe, may_stop_early=True)
+            search = GridSearchCV(classifier, {"C": tuning.lr_C}, error_score="raise")
+            return (Step(search, describe=describe_search, may_stop_early=True),)
+        seeded = None if name == "LR" else partial(_seed, self.methods.seed)
+        step = Step(classifier, given=seeded, may_stop_early=True)
         return (Step(SinglePrecision()), step) if name == "MLP" else (step,)
 
     def _classifier(self, name: str) -> Any:
@@ -215,14 +210,7 @@ class Pueraria(Paper):
         if name == "SVM":
             return SVC(**self.methods.svm.model_dump())
         if name == "LR":
-            return OneVsRestClassifier(
-                LogisticRegression(
-                    C=lr.C,
-                    solver="liblinear",
-                    max_iter=lr.max_iterations,
-                    tol=lr.tolerance,
-                )
-            )
+            return OneVsRestLogistic(lr.C, lr.max_iterations, lr.tolerance)
         if name == "MLP":
             return MLPClassifier(
                 (mlp.units,),
@@ -236,5 +224,5 @@ def _errors(favoured_accuracy: float, rival_accuracy: float) -> tuple[float, flo
     return 1 - favoured_accuracy / 100, 1 - rival_accuracy / 100
 
 
-def _seed(key: str, first: int, fold: Fold) -> dict[str, int]:
-    return {key: first + fold.number}
+def _seed(first: int, fold: Fold) -> dict[str, int]:
+    return {"random_state": first + fold.number}
