@@ -1,8 +1,11 @@
 """Any method can be saved, and a saved model carries how its data were read."""
 
+import json
 import sys
+import zipfile
 from copy import deepcopy
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,7 @@ from phytospec.cli import main
 from phytospec.errors import InputError
 from phytospec.io import write_spectra
 from phytospec.modeling import CompareRegressor, compare, evaluate, load_model, save_model
+from phytospec.prediction.stored_steps import dump_steps, load_steps
 from phytospec.schema import read_yaml
 
 QUICK = {"papers": (), "folds": 2}
@@ -111,6 +115,25 @@ def test_so_is_one_that_only_a_mapping_holds(leaves, tmp_path):
     save_model(model, tmp_path / "model")
     with pytest.raises(InputError, match="points outside"):
         load_model(tmp_path)
+
+
+def test_steps_that_this_scikit_learn_cannot_build_are_refused_as_such(leaves):
+    pipelines = {"tree": ["sklearn.tree.DecisionTreeRegressor"]}
+    model = compare(leaves(30), "trait", pipelines=pipelines, save="tree", **QUICK).model
+    with zipfile.ZipFile(BytesIO(dump_steps(model.pipeline))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def as_before_1_10(node):
+        if node.get("__loader__") == "TreeNode":
+            node["__reduce__"]["args"]["content"].pop()
+        return node
+
+    parts["schema.json"] = json.dumps(json.loads(parts["schema.json"], object_hook=as_before_1_10))
+    with zipfile.ZipFile(older := BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    with pytest.raises(InputError, match="another version"):
+        load_steps(older.getvalue(), trust=False)
 
 
 def test_preprocessing_goes_into_the_saved_stack(leaves, tmp_path):

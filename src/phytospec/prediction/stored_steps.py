@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import sklearn
 import skops.io
 from sklearn.base import BaseEstimator
 
@@ -67,6 +68,11 @@ def load_steps(content: bytes, trust: bool) -> Any:
         pipeline = skops.io.loads(content, trusted=names)
     except (ImportError, AttributeError) as error:
         raise InputError(f"it needs code that is not here: {error}") from error
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"scikit-learn {sklearn.__version__} cannot build its steps, which are damaged or from "
+            "another version; use the one that saved it, or train again"
+        ) from error
     if _TREE in names:
         _check_trees(pipeline)
     return pipeline
